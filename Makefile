@@ -1,0 +1,48 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+TORCH := torch==2.13.0
+
+.PHONY: demo test test-triton lint generate
+
+demo: $(VENV)/.has-server
+	$(BIN)/lexshift demo
+
+test: $(VENV)/.has-dev
+	$(BIN)/pytest
+
+test-triton: $(VENV)/.has-dev $(VENV)/.has-triton
+	$(BIN)/python -c "import importlib.metadata as m; m.version('nvidia-pytriton')"
+	$(BIN)/pytest -m triton
+
+lint: $(VENV)/.has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint protos
+
+generate: $(VENV)/.has-dev
+	PATH="$(abspath $(BIN)):$$PATH" python -m grpc_tools.protoc -I protos \
+		--python_out=protos --grpc_python_out=protos --mypy_out=protos --mypy_grpc_out=protos \
+		protos/lexshift/v1/lexshift.proto
+	rm -rf triton_models
+	$(BIN)/lexshift export --config-only --out triton_models
+
+# Without a GPU, the CPU build of torch saves gigabytes. It is looked for in pip's own indexes and
+# then in PyTorch's; failing both, PyPI's build will do.
+$(VENV)/.torch:
+	@$(PYTHON) -c "import sys; sys.version_info < (3, 11) and sys.exit('lexshift needs Python 3.11 or later: make PYTHON=python3.11')"
+	$(PYTHON) -m venv $(VENV)
+	@echo "Installing $(TORCH)"
+	@nvidia-smi -L >/dev/null 2>&1 \
+		|| $(BIN)/pip install --no-deps "$(TORCH)+cpu" 2>/dev/null \
+		|| $(BIN)/pip install --no-deps --retries 1 --timeout 15 \
+			--index-url https://download.pytorch.org/whl/cpu "$(TORCH)" 2>/dev/null \
+		|| echo "PyTorch's CPU build is out of reach; taking PyPI's"
+	$(BIN)/pip install "$(TORCH)"
+	touch $@
+
+$(VENV)/.has-%: pyproject.toml $(VENV)/.torch
+	$(BIN)/pip install --editable ".[$*]" "$(TORCH)"
+	touch $@
