@@ -1,0 +1,1 @@
+"""Model bundles, the encoder and its heads."""

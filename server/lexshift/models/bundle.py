@@ -1,0 +1,105 @@
+"""A model bundle on disk. Importing this does not import torch."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from pydantic import ValidationError
+
+from lexshift.models.backbone import TOKENIZER_FILE, Backbone
+from lexshift.models.manifest import (
+    FORMAT_VERSION,
+    BackboneSource,
+    Manifest,
+    Probe,
+    describe_problems,
+)
+from lexshift.scoring.errors import NotFoundError, SetupError
+from lexshift.scoring.tokens import SpanTokenizer
+from lexshift.scoring.usage import Usage
+
+MANIFEST_FILE = "manifest.json"
+WEIGHTS_FILE = "weights.safetensors"
+BACKBONE_FOLDER = "backbone"
+DEFAULT_MODEL = "base"
+
+_SHIPPED = Path(__file__).parent / "bundles"
+
+
+@dataclass(frozen=True)
+class Bundle:
+    folder: Path
+    manifest: Manifest
+    revision: str  # changes whenever the manifest or the weights do
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        label = f"the bundle {folder.name!r}"
+        for name in (MANIFEST_FILE, WEIGHTS_FILE):
+            if not (folder / name).is_file():
+                raise SetupError(f"{label} has no {name}")
+        try:
+            fields = json.loads((folder / MANIFEST_FILE).read_bytes())
+            if fields["format_version"] > FORMAT_VERSION:
+                raise SetupError(f"{label} was made by a newer lexshift; upgrade to use it")
+            manifest = Manifest.model_validate(fields)
+        except ValidationError as error:
+            raise SetupError(f"{label} is damaged: {describe_problems(error)}") from error
+        except (ValueError, KeyError, TypeError) as error:
+            raise SetupError(f"{label} is damaged: {MANIFEST_FILE} is not a manifest") from error
+        # Hashed as data, so that a checkout with other line endings has the same revision.
+        digest = hashlib.sha256(json.dumps(fields, sort_keys=True).encode())
+        digest.update((folder / WEIGHTS_FILE).read_bytes())
+        return cls(folder.resolve(), manifest, digest.hexdigest()[:12])
+
+    @property
+    def name(self) -> str:
+        return self.manifest.name
+
+    @property
+    def backbone(self) -> Backbone:
+        """The copy inside the bundle if there is one, as in an exported model repository."""
+        own = self.folder / BACKBONE_FOLDER
+        return Backbone(BackboneSource(name=str(own)) if own.is_dir() else self.manifest.backbone)
+
+    def tokenizer(self) -> SpanTokenizer:
+        """The backbone's tokenizer, checked to split words as it did in training."""
+        tokenizer = SpanTokenizer(self.backbone.file(TOKENIZER_FILE))
+        for probe in self.manifest.probes:
+            usage = Usage(probe.text, probe.start, probe.end)
+            if make_probe(tokenizer, usage, self.manifest.architecture.side_tokens) != probe:
+                raise SetupError(
+                    f"the tokenizer splits words differently than when {self.name!r} was made, so "
+                    "its scores would be wrong; install the `tokenizers` release that lexshift "
+                    "requires, and use the bundle's own backbone"
+                )
+        return tokenizer
+
+
+def make_probe(tokenizer: SpanTokenizer, usage: Usage, side_tokens: int) -> Probe:
+    sequence = tokenizer.sequence(tokenizer.window(usage, side_tokens))
+    return Probe(
+        text=usage.text,
+        start=usage.start,
+        end=usage.end,
+        input_ids=sequence.ids,
+        target=sequence.targets[0],
+    )
+
+
+def shipped_bundles() -> list[Bundle]:
+    return [Bundle.open(path.parent) for path in sorted(_SHIPPED.glob(f"*/{MANIFEST_FILE}"))]
+
+
+def find_bundle(name_or_folder: str) -> Bundle:
+    """A shipped model by its name, or else a bundle by its folder."""
+    shipped = {bundle.name: bundle for bundle in shipped_bundles()}
+    if name_or_folder in shipped:
+        return shipped[name_or_folder]
+    if Path(name_or_folder).is_dir():
+        return Bundle.open(Path(name_or_folder))
+    raise NotFoundError(
+        f"unknown model {name_or_folder!r}; use one of {', '.join(shipped)}, or a bundle's folder"
+    )

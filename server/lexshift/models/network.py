@@ -1,0 +1,68 @@
+"""An encoder with its head: the one model that training, evaluation and both backends run."""
+
+from collections.abc import Mapping
+from typing import Self
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+from lexshift.models.backbone import Backbone
+from lexshift.models.bundle import WEIGHTS_FILE, Bundle
+from lexshift.models.encoder import Projection
+from lexshift.models.heads import DistanceHead, VectorHead
+from lexshift.models.manifest import Architecture
+from lexshift.models.precision import Placement
+from lexshift.models.pretrained import load_encoder
+from lexshift.scoring.batch import Batch, Outputs
+from lexshift.scoring.errors import SetupError
+
+
+class Network(nn.Module):
+    def __init__(self, backbone: Backbone, architecture: Architecture) -> None:
+        super().__init__()
+        self.encoder = load_encoder(backbone, [architecture.layers])
+        self.head: VectorHead | DistanceHead = (
+            VectorHead(self.encoder.config.hidden_size)
+            if architecture.kind == "bi-encoder"
+            else DistanceHead()
+        )
+
+    @classmethod
+    def load(cls, bundle: Bundle, placement: Placement) -> Self:
+        network = cls(bundle.backbone, bundle.manifest.architecture)
+        try:
+            network.merge(load_file(bundle.folder / WEIGHTS_FILE), bundle.manifest.adapter_scale)
+        except (SafetensorError, KeyError, AttributeError, RuntimeError) as error:
+            raise SetupError(
+                f"the {WEIGHTS_FILE} of {bundle.name!r} is damaged or does not fit its manifest"
+            ) from error
+        return network.place(placement).eval()
+
+    def merge(self, weights: Mapping[str, Tensor], adapter_scale: float) -> None:
+        """Take a bundle's head, and add its adapters into the backbone's matrices."""
+        head = {}
+        for name, tensor in weights.items():
+            if name.startswith("head."):
+                head[name.removeprefix("head.")] = tensor
+            elif name.endswith(".lora_A.weight"):
+                module = name.removesuffix(".lora_A.weight")
+                update = weights[f"{module}.lora_B.weight"].float() @ tensor.float()
+                matrix = self.get_parameter(f"{module}.weight")
+                matrix.data = matrix.data + adapter_scale * update
+        self.head.load_state_dict(head)
+
+    def place(self, placement: Placement) -> Self:
+        for module in self.modules():
+            if isinstance(module, Projection):
+                module.to(placement.dtype)
+        return self.to(placement.device)
+
+    def forward(self, batch: Batch) -> Tensor:
+        outputs: Tensor = self.head(self.encoder(batch))
+        return outputs
+
+    def infer(self, batch: Batch) -> Outputs:
+        with torch.inference_mode():
+            return self.forward(batch).cpu().numpy()

@@ -1,0 +1,1 @@
+"""Spans to tokens, pairs, calibration and aggregation. No torch and no gRPC."""

@@ -1,0 +1,111 @@
+"""Spans to token ids. Training and serving both go through here, so they cannot disagree."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from tokenizers import Regex, Tokenizer, pre_tokenizers
+
+from lexshift.scoring.errors import InputError
+from lexshift.scoring.usage import Usage, plain_spelling, plain_word, word_span
+
+# Room for a long compound or a short phrase in any script.
+MAX_TARGET_TOKENS = 32
+
+# Twice SentencePiece's longest piece, so that cutting a context never changes the kept tokens.
+_CHARACTERS_PER_TOKEN = 32
+_WORD_START = "\u2581"
+
+Ids = tuple[int, ...]
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class TokenSequence:
+    """What a backend sees: token ids, and the half-open ranges of them to pool."""
+
+    ids: Ids
+    targets: tuple[Span, ...]
+
+
+@dataclass(frozen=True, order=True)
+class Window:
+    """The tokens around one or more words, without control tokens."""
+
+    ids: Ids
+    targets: tuple[Span, ...]
+    truncated: bool
+
+
+class SpanTokenizer:
+    """Tokenises a word apart from its context, so its pieces never depend on its neighbours."""
+
+    def __init__(self, tokenizer_file: Path) -> None:
+        self._tokenizer = Tokenizer.from_file(str(tokenizer_file))
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        self._opening, self._separator = self._tokenizer.encode("").ids
+        self._bare_word_start = self._tokenizer.token_to_id(_WORD_START)
+        self._read_control_tokens_as_text()
+
+    def window(self, usage: Usage, side_tokens: int) -> Window:
+        """The word with at most `side_tokens` tokens on each side."""
+        start, end = word_span(usage.text, usage.start, usage.end)
+        word, skipped = self.word(usage.text[start:end])
+        left, left_cut = self.tail(usage.text[:start], side_tokens)
+        right, right_cut = self.head(usage.text[end:], side_tokens)
+        target = (len(left) + skipped, len(left) + len(word))
+        return Window(left + word + right, (target,), left_cut or right_cut)
+
+    def sequence(self, *windows: Window) -> TokenSequence:
+        """Join windows as `<s> first </s> second </s>`."""
+        ids: Ids = (self._opening,)
+        targets: list[Span] = []
+        for window in windows:
+            targets += [(len(ids) + start, len(ids) + end) for start, end in window.targets]
+            ids += (*window.ids, self._separator)
+        return TokenSequence(ids, tuple(targets))
+
+    def word(self, text: str) -> tuple[Ids, int]:
+        """A word's pieces, and how many leading ones to leave out of its vector.
+
+        A bare word-start piece holds none of the word's letters, so it counts as context.
+        """
+        ids = self._encode(plain_word(text))
+        if len(ids) > MAX_TARGET_TOKENS:
+            raise InputError(
+                f"start and end mark {len(ids)} tokens, over the limit of {MAX_TARGET_TOKENS}; "
+                "mark one word or a short phrase"
+            )
+        skipped = int(ids[:1] == (self._bare_word_start,))
+        if len(ids) == skipped:
+            raise InputError("start and end mark only characters that the model cannot read")
+        return ids, skipped
+
+    def head(self, text: str, limit: int) -> tuple[Ids, bool]:
+        """The first `limit` tokens of a text, and whether there were more."""
+        plain = plain_spelling(text)
+        near = plain[: (limit + 1) * _CHARACTERS_PER_TOKEN]
+        ids = self._encode(near)
+        return ids[:limit], len(ids) > limit or len(near) < len(plain)
+
+    def tail(self, text: str, limit: int) -> tuple[Ids, bool]:
+        """The last `limit` tokens of a text, and whether there were more."""
+        plain = plain_spelling(text)
+        near = plain[-(limit + 1) * _CHARACTERS_PER_TOKEN :]
+        ids = self._encode(near)
+        return ids[max(len(ids) - limit, 0) :], len(ids) > limit or len(near) < len(plain)
+
+    def _encode(self, text: str) -> Ids:
+        return tuple(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def _read_control_tokens_as_text(self) -> None:
+        self._tokenizer.encode_special_tokens = True
+        # That is not enough for XLM-R, whose vocabulary also lists `<s>` as an ordinary piece.
+        # A break after a control token's first character keeps it from being matched.
+        controls = [token.content for token in self._tokenizer.get_added_tokens_decoder().values()]
+        pattern = "|".join(f"{re.escape(text[0])}(?={re.escape(text[1:])})" for text in controls)
+        split = pre_tokenizers.Split(Regex(pattern), "merged_with_previous")
+        self._tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+            [self._tokenizer.pre_tokenizer, split]
+        )
