@@ -1,0 +1,39 @@
+"""Agreement between predictions and human judgments."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+_RESAMPLES = 2000
+
+Metric = Callable[[ArrayLike, ArrayLike], float]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+def estimate(metric: Metric, predicted: ArrayLike, gold: ArrayLike) -> Estimate:
+    """The interval is a seeded percentile bootstrap over the rows."""
+    predictions, judgments = np.asarray(predicted), np.asarray(gold)
+    interval = stats.bootstrap(
+        (np.arange(len(judgments)),),
+        lambda rows: metric(predictions[rows], judgments[rows]),
+        n_resamples=_RESAMPLES,
+        vectorized=False,
+        method="percentile",
+        rng=np.random.default_rng(0),
+    ).confidence_interval
+    return Estimate(metric(predictions, judgments), float(interval.low), float(interval.high))
+
+
+def spearman(predicted: ArrayLike, gold: ArrayLike) -> float:
+    return float(stats.spearmanr(predicted, gold).statistic)
