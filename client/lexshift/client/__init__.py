@@ -1,0 +1,31 @@
+"""The lexshift SDK. It needs only grpcio and protobuf."""
+
+from lexshift.client._client import Client
+from lexshift.client._errors import Error
+from lexshift.client._types import (
+    Comparison,
+    LeftOut,
+    Limits,
+    ModelInfo,
+    ModelStamp,
+    PairResult,
+    PeriodSummary,
+    Quotation,
+    Usage,
+    WordChange,
+)
+
+__all__ = [
+    "Client",
+    "Comparison",
+    "Error",
+    "LeftOut",
+    "Limits",
+    "ModelInfo",
+    "ModelStamp",
+    "PairResult",
+    "PeriodSummary",
+    "Quotation",
+    "Usage",
+    "WordChange",
+]

@@ -1,0 +1,82 @@
+"""Writes results to standard output as a table, CSV or JSON, and notes to standard error."""
+
+import csv
+import json
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from importlib.metadata import version
+from typing import Any
+
+import regex
+from rich.cells import cell_len
+
+from lexshift.client import ModelStamp
+
+Row = Mapping[str, Any]
+
+# A spreadsheet runs a cell that starts like this as a formula.
+_FORMULA_START = regex.compile(r"\s*[=+\-@]|[\t\r]")
+
+
+def note(message: str) -> None:
+    print(one_line(message), file=sys.stderr, flush=True)
+
+
+def one_line(text: str) -> str:
+    """Text that cannot move the cursor or command the terminal."""
+    return regex.sub(r"[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+", " ", text)
+
+
+def write_results(
+    form: str, rows: Sequence[Row], model: ModelStamp, columns: Sequence[str]
+) -> None:
+    """The table shows `columns`. CSV has every plain field, and JSON the nested ones too."""
+    if form == "json":
+        document = {"results": rows, "model": asdict(model), "lexshift": version("lexshift")}
+        print(json.dumps(document, ensure_ascii=False, indent=2))
+    elif form == "csv":
+        stamp = {"model": model.name, "revision": model.revision, "precision": model.precision}
+        _write_csv([{**row, **stamp} for row in rows])
+    else:
+        _write_table(rows, columns)
+        print(f"\nModel {model.name}, revision {model.revision}, {model.precision}.")
+
+
+def _write_csv(rows: Sequence[Row]) -> None:
+    columns = [name for name, value in rows[0].items() if not isinstance(value, dict)]
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows([_csv_cell(row[name]) for name in columns] for row in rows)
+
+
+def _csv_cell(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    return "'" + one_line(value) if _FORMULA_START.match(value) else one_line(value)
+
+
+def _write_table(rows: Sequence[Row], columns: Sequence[str]) -> None:
+    """Never wrapped or cut, so that it can be piped. A column with nothing in it is left out."""
+    aligned = []
+    for name in columns:
+        values = [row[name] for row in rows]
+        if not any(map(_table_cell, values)):
+            continue
+        cells = [name, *map(_table_cell, values)]
+        width = max(map(cell_len, cells))
+        is_text = any(isinstance(value, str | bool) for value in values)
+        gaps = [" " * (width - cell_len(cell)) for cell in cells]
+        aligned.append(
+            [c + gap if is_text else gap + c for c, gap in zip(cells, gaps, strict=True)]
+        )
+    for line in zip(*aligned, strict=True):
+        print("  ".join(line).rstrip())
+
+
+def _table_cell(value: object) -> str:
+    if value is None or value is False:
+        return ""
+    if value is True:
+        return "yes"
+    return f"{value:.3f}" if isinstance(value, float) else one_line(str(value))

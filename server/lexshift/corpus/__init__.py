@@ -1,0 +1,1 @@
+"""Reading dated texts, the index, and search by lemma."""

@@ -1,0 +1,1 @@
+"""The gRPC gateway and its backends."""

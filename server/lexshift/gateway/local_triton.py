@@ -1,0 +1,120 @@
+"""Runs the real `tritonserver` from NVIDIA's PyTriton wheel as a child process."""
+
+import asyncio
+import os
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
+from lexshift.gateway.triton import TritonBackend
+from lexshift.models.bundle import Bundle
+from lexshift.models.triton_contract import Runtime
+from lexshift.scoring.errors import SetupError
+
+_START_SECONDS = 120
+_STOP_SECONDS = 30
+
+
+class LocalTritonBackend(TritonBackend):
+    """Owns a private Triton, and has `export` add each model to it on first use."""
+
+    def __init__(self, export: Callable[[Bundle, Path], None]) -> None:
+        self._export = export
+        self._folder = tempfile.TemporaryDirectory(prefix="lexshift-")
+        self._repository = Path(self._folder.name, "models")
+        self._process: subprocess.Popen[bytes] | None = None
+        # Whoever reaches Triton can make it load code, so it gets a socket in a folder that only
+        # this user can enter. Triton appends ":PORT" to any address, here to the file's name.
+        self._socket = f"unix:{self._folder.name}/triton"
+        self.address = f"{self._socket}:1"
+        super().__init__(self.address)
+
+    async def start(self) -> None:
+        self._repository.mkdir()
+        flags = [f"--grpc-address={self._socket}", "--grpc-port=1"]
+        self._process = start_tritonserver(self._repository, Path(self._folder.name), flags)
+        deadline = time.monotonic() + _START_SECONDS
+        while not await self.is_live():
+            if self._process.poll() is not None or time.monotonic() > deadline:
+                raise SetupError("the local Triton did not start; see its messages above")
+            await asyncio.sleep(0.1)
+
+    async def load(self, bundle: Bundle) -> Runtime:
+        if not (self._repository / bundle.name).exists():
+            await asyncio.to_thread(self._export, bundle, self._repository)
+        return await super().load(bundle)
+
+    async def close(self) -> None:
+        await super().close()
+        if self._process is not None:
+            await asyncio.to_thread(stop_tritonserver, self._process)
+        self._folder.cleanup()
+
+
+def start_tritonserver(
+    repository: Path, scratch: Path, flags: Sequence[str]
+) -> subprocess.Popen[bytes]:
+    """Start Triton with gRPC alone, loading models on request. `flags` say where it listens."""
+    wheel = find_spec("pytriton")
+    if wheel is None or wheel.origin is None:
+        raise SetupError(
+            "a local Triton needs the `triton` extra, on Linux with Python 3.11 or 3.12: "
+            "pip install '.[triton]' in lexshift's folder"
+        )
+    home = Path(wheel.origin).parent / "tritonserver"
+
+    # The wheel has a stub for each Python version, and none in the place where Triton looks.
+    backend = scratch / "backends" / "python"
+    backend.mkdir(parents=True)
+    for path in (
+        home / "backends/python/libtriton_python.so",
+        home / "backends/python/triton_python_backend_utils.py",
+        home
+        / "python_backend_stubs"
+        / sysconfig.get_python_version()
+        / "triton_python_backend_stub",
+    ):
+        (backend / path.name).symlink_to(path)
+
+    # The stub takes its packages from the first `python3` on PATH, and links to libpython.
+    environment = os.environ | {
+        "PATH": _search_path("PATH", Path(sys.executable).parent),
+        "LD_LIBRARY_PATH": _search_path(
+            "LD_LIBRARY_PATH",
+            Path(sysconfig.get_config_var("LIBDIR")),
+            home.parents[1] / "nvidia_pytriton.libs",
+        ),
+    }
+    command = [
+        str(home / "bin/tritonserver"),
+        f"--model-repository={repository}",
+        f"--backend-directory={backend.parent}",
+        "--model-control-mode=explicit",
+        "--disable-auto-complete-config",
+        "--strict-readiness=false",
+        "--allow-http=false",
+        "--allow-metrics=false",
+        "--log-info=false",
+        "--log-warning=false",
+        *flags,
+    ]
+    # Standard output is for results, so all that Triton says goes to standard error.
+    return subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, stdout=2)
+
+
+def stop_tritonserver(process: subprocess.Popen[bytes]) -> None:
+    process.terminate()
+    try:
+        process.wait(_STOP_SECONDS)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()
+
+
+def _search_path(variable: str, *folders: Path) -> str:
+    return os.pathsep.join(filter(None, [*map(str, folders), os.environ.get(variable)]))

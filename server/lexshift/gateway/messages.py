@@ -1,0 +1,157 @@
+"""Between the API's messages and the gateway's own types."""
+
+from collections import Counter
+from collections.abc import AsyncIterator, Sequence
+
+from lexshift.gateway import limits
+from lexshift.gateway.catalog import Catalog, LoadedModel
+from lexshift.gateway.evidence import Evidence, Period, Query, Witness
+from lexshift.gateway.pair_scorer import PairScore
+from lexshift.gateway.word_change import Comparison
+from lexshift.scoring.change import MIN_USAGES
+from lexshift.scoring.errors import InputError
+from lexshift.scoring.periods import Years
+from lexshift.scoring.tokens import MAX_TARGET_TOKENS
+from lexshift.scoring.usage import MAX_TEXT_CHARACTERS, Usage
+from lexshift.v1 import lexshift_pb2 as api
+
+# Lists that grow with the input are cut here, so that a result fits in one message.
+_MAX_LISTED = 100
+
+
+def read_usage(message: api.Usage) -> Usage:
+    return Usage(message.text, message.start, message.end, message.document or None)
+
+
+async def read_query(requests: AsyncIterator[api.WordChangeRequest]) -> tuple[str, Query]:
+    """The model's name and the query, from all the requests of a call."""
+    first = None
+    periods: list[Period] = []
+    usages = size = 0
+    async for request in requests:
+        if first is None:
+            first = request
+            periods = [_read_period(period) for period in request.periods]
+        usages += len(request.usages)
+        size += request.ByteSize()
+        if usages > limits.MAX_USAGES or size > limits.MAX_CALL_BYTES:
+            raise InputError(
+                f"a call takes at most {limits.MAX_USAGES:,} usages and "
+                f"{limits.MAX_CALL_BYTES // 2**20} MiB; send a sample, or index the texts"
+            )
+        for item in request.usages:
+            if item.period >= len(periods):
+                raise InputError(f"a usage names period {item.period}, which was not given")
+            given = read_usage(item.usage) if item.HasField("usage") else item.text
+            periods[item.period].given.append((item.position, given))
+    if first is None:
+        raise InputError("the call sent no request")
+    sample_size = first.sample_size if first.HasField("sample_size") else None
+    return first.model, Query(first.word, periods, first.language or None, sample_size, first.seed)
+
+
+def write_models(catalog: Catalog) -> api.ListModelsResponse:
+    response = api.ListModelsResponse(
+        limits=api.Limits(
+            max_text_characters=MAX_TEXT_CHARACTERS,
+            max_target_tokens=MAX_TARGET_TOKENS,
+            max_periods=limits.MAX_PERIODS,
+            max_sample_size=limits.MAX_SAMPLE_SIZE,
+            max_usages=limits.MAX_USAGES,
+            max_call_bytes=limits.MAX_CALL_BYTES,
+        )
+    )
+    for name, bundle in catalog.bundles.items():
+        loaded = catalog.loaded.get(name)
+        response.models.add(
+            name=name,
+            revision=bundle.revision,
+            kind=bundle.manifest.architecture.kind,
+            description=bundle.manifest.description,
+            device=loaded.runtime.device if loaded else None,
+            precision=loaded.runtime.precision if loaded else None,
+        )
+    return response
+
+
+def write_scores(
+    model: LoadedModel, outcomes: Sequence[PairScore | InputError]
+) -> api.ScorePairsResponse:
+    results = [
+        api.PairResult(score=outcome.score, truncated=outcome.truncated)
+        if isinstance(outcome, PairScore)
+        else api.PairResult(error=str(outcome))
+        for outcome in outcomes
+    ]
+    return api.ScorePairsResponse(model=_write_stamp(model), results=results)
+
+
+def write_progress(done: int, total: int) -> api.WordChangeResponse:
+    return api.WordChangeResponse(progress=api.Progress(done=done, total=total))
+
+
+def write_change(
+    model: LoadedModel, periods: Sequence[Evidence], comparisons: Sequence[Comparison]
+) -> api.WordChangeResponse:
+    result = api.WordChangeResult(
+        model=_write_stamp(model),
+        periods=map(_write_period, periods),
+        comparisons=map(_write_comparison, comparisons),
+    )
+    return api.WordChangeResponse(result=result)
+
+
+def _read_period(message: api.Period) -> Period:
+    if not message.HasField("years"):
+        return Period(message.label, None)
+    years = Years(message.years.first, message.years.last)
+    return Period(message.label or str(years), years)
+
+
+def _write_stamp(model: LoadedModel) -> api.ModelStamp:
+    return api.ModelStamp(
+        name=model.bundle.name, revision=model.bundle.revision, precision=model.runtime.precision
+    )
+
+
+def _write_period(evidence: Evidence) -> api.PeriodSummary:
+    return api.PeriodSummary(
+        label=evidence.label,
+        found=sum(evidence.forms.values()),
+        used=len(evidence.sample),
+        documents=len(set(evidence.documents)),
+        forms=dict(Counter(evidence.forms).most_common(_MAX_LISTED)),
+        left_out_count=len(evidence.left_out),
+        left_out=[
+            api.LeftOut(position=position, error=error)
+            for position, error in evidence.left_out[:_MAX_LISTED]
+        ],
+    )
+
+
+def _write_comparison(comparison: Comparison) -> api.Comparison:
+    earlier, later, change = comparison.earlier, comparison.later, comparison.change
+    if change is None:
+        reason = (
+            f"too few usages: {len(earlier.sample)} in {earlier.label} and "
+            f"{len(later.sample)} in {later.label}; each needs {MIN_USAGES}"
+        )
+        return api.Comparison(earlier=earlier.label, later=later.label, reason=reason)
+    return api.Comparison(
+        earlier=earlier.label,
+        later=later.label,
+        compare=change.compare,
+        within_earlier=change.within_earlier,
+        within_later=change.within_later,
+        shift=change.shift,
+        p_value=change.p_value,
+        few_documents=change.few_documents,
+        earlier_quotation=_write_quotation(earlier.sample[change.telling_usages[0]]),
+        later_quotation=_write_quotation(later.sample[change.telling_usages[1]]),
+    )
+
+
+def _write_quotation(witness: Witness) -> api.Quotation:
+    usage = witness.usage
+    message = api.Usage(text=usage.text, start=usage.start, end=usage.end, document=usage.document)
+    return api.Quotation(usage=message, year=witness.year)

@@ -1,0 +1,130 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lexshift.corpus.build import build_index
+from lexshift.corpus.index import CorpusIndex
+from lexshift.corpus.sentences import split_sentences
+from lexshift.scoring.errors import InputError, SetupError
+from lexshift.scoring.periods import Years
+
+RUSSIAN = "Пот стекал со лба. Лобзик сломался, и мастер ушёл домой. Во дворе рос овёс."
+
+
+@pytest.fixture
+def index(tmp_path):
+    def index(files, language="en"):
+        for name, content in files.items():
+            path = tmp_path / "texts" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return build_index(tmp_path / "texts", language, tmp_path / "index ?#%")
+
+    return index
+
+
+@pytest.fixture
+def find(tmp_path):
+    def find(word, periods=(Years(1000, 2099),)):  # noqa: B008
+        with closing(CorpusIndex(tmp_path / "index ?#%")) as corpus:
+            return corpus.find(word, periods, 100, 0)
+
+    return find
+
+
+def words_of(found):
+    return [hit.usage.text[hit.usage.start : hit.usage.end] for hit in found.sample]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "word", "expected"),
+    [
+        ("ru", RUSSIAN, "лоб", ["лба"]),
+        ("ru", RUSSIAN, "овес", ["овёс"]),
+        ("ru", "Старый за\u0301мок стоял.", "замок", ["за\u0301мок"]),
+        ("en", "The mice were running. MICE!", "mouse", ["mice", "MICE"]),
+        ("en", "A mouse and two mice.", "mice", ["mouse", "mice"]),
+        ("EN-gb", "Two plants grew.", "Plant", ["plants"]),
+        ("en", "The embankment of the bank's river.", "bank", ["bank"]),
+        ("en", "We meet at meetings, and at a meeting.", "meeting", ["meetings", "meeting"]),
+        ("en", "We don't know the Don.", "don", ["Don"]),
+        ("en", "A rail-\nway, a rail\u00adway.", "railway", ["rail-\nway", "rail\u00adway"]),
+        ("en", "A rail-\nway.", "way", []),
+        ("en", "A bank-\nowned house.", "bank", ["bank"]),
+        ("de", "Die Preſſe iſt frey.", "Presse", ["Preſſe"]),
+        ("de", "Die Häuser stehen.", "haus", ["Häuser"]),
+        ("fr", "Un cafe\u0301 et l'eau.", "café", ["cafe\u0301"]),
+    ],
+)
+def test_search_is_by_lemma(index, find, language, text, word, expected):
+    index({"1900.txt": text}, language)
+    (found,) = find(word)
+    assert words_of(found) == expected
+    assert found.forms.total() == len(expected)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_sentences_are_whole(index, find, line_end):
+    text = "Title\n\nHe lives on Mill St. near\nthe bank. She does not."
+    index({"1900.txt": text.replace("\n", line_end)})
+    assert find("bank")[0].sample[0].usage.text == "He lives on Mill St. near\nthe bank."
+
+
+@given(st.text(" \n.!aB", max_size=40), st.integers(1, 200))
+def test_splitting_loses_nothing_and_bounds_length(unit, repeats):
+    sentences = list(split_sentences(unit * repeats, "en"))
+    assert "".join("".join(sentences).split()) == "".join((unit * repeats).split())
+    assert all(len(sentence) <= 2001 for sentence in sentences)
+
+
+def test_reprints_count_once_and_at_their_first_date(index, find):
+    reprints = {f"{year}.txt": "The  Bank failed!" for year in range(1901, 1940)}
+    index({"1900.txt": "The bank failed."} | reprints)
+    early, late = find("bank", [Years(1900, 1919), Years(1920, 1939)])
+    assert ([hit.year for hit in early.sample], late.sample) == ([1900], [])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1251", "koi8-r"])
+def test_other_encodings_give_the_same_text(index, find, encoding):
+    index({"1900.txt": RUSSIAN.encode(encoding)}, "ru")
+    assert find("лоб")[0].sample[0].usage.text == "Пот стекал со лба."
+
+
+def test_dates_come_from_names_and_every_other_file_is_listed(index):
+    dated = ["1801.txt", "a_1802-07-04.TXT", "sub/04.07.1803.txt", "18040704 речь.txt"]
+    undated = ["notes.txt", "12345.txt", "1984 (1949).txt", "1805.pdf"]
+    broken = {"1806.txt": b" \n", "1807.txt": bytes(range(256)), ".DS_Store": b""}
+    summary = index(dict.fromkeys(dated + undated, "Some words.") | broken)
+    assert summary.years == [1801, 1802, 1803, 1804]
+    assert {file.name for file in summary.skipped} == {*undated, "1806.txt", "1807.txt"}
+
+
+def test_a_failed_run_leaves_the_old_index_whole(index, find, tmp_path):
+    index({"1900.txt": "The bank."})
+    (tmp_path / "texts/1900.txt").rename(tmp_path / "texts/undated.txt")
+    with pytest.raises(InputError, match=r"undated\.txt: no year"):
+        index({})
+    assert words_of(find("bank")[0]) == ["bank"]
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_a_file_that_is_no_index_is_never_overwritten(texts, tmp_path):
+    (tmp_path / "thesis").write_text("years of work")
+    with pytest.raises(InputError, match="not a corpus index"):
+        build_index(texts, "en", tmp_path / "thesis")
+    assert (tmp_path / "thesis").read_text() == "years of work"
+
+
+def test_newer_and_damaged_indexes_are_named(corpus, tmp_path):
+    path = tmp_path / "copy"
+    path.write_bytes(corpus.read_bytes()[:200])
+    with pytest.raises(SetupError, match="damaged"):
+        CorpusIndex(path)
+    path.write_bytes(corpus.read_bytes())
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("PRAGMA user_version = 2")
+    with pytest.raises(SetupError, match="newer lexshift"):
+        CorpusIndex(path)

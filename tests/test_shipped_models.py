@@ -1,0 +1,72 @@
+"""What the shipped models make of real language."""
+
+import json
+
+import pytest
+
+from lexshift.cli.commands import demo
+from lexshift.models.bundle import find_bundle
+from lexshift.models.network import Network
+from lexshift.models.precision import Placement
+from lexshift.scoring.batch import Batch
+from support import marked, scores_of
+
+TRIPLES = [
+    (
+        "The [bank] raised its interest rates.",
+        "She got a loan from the [bank].",
+        "We fished from the muddy [bank] of the river.",
+    ),
+    (
+        "Он повернул [ключ] в замке.",
+        "Я потерял [ключ] от двери.",
+        "Из-под земли бил холодный [ключ].",
+    ),
+    (
+        "L'[avocat] a plaidé devant le juge.",
+        "Son [avocat] a fait appel.",
+        "Je mange un [avocat] en salade.",
+    ),
+]
+
+
+@pytest.mark.parametrize("triple", TRIPLES, ids=["en", "ru", "fr"])
+def test_base_tells_senses_apart(client, triple):
+    anchor, same, other = map(marked, triple)
+    itself, alike, unlike = scores_of(
+        client.score_pairs([(anchor, u) for u in (anchor, same, other)])
+    )
+    assert 4 >= itself >= alike > 3
+    assert alike - 0.8 > unlike >= 1
+
+
+def test_base_scores_a_word_after_600_others(client):
+    far = marked("filler " * 600 + "the [bank] failed")
+    (result,) = client.score_pairs([(far, marked("The [bank] went bankrupt."))])
+    assert result.truncated
+    assert result.score > 2.5
+
+
+def test_base_in_bf16_stays_close_to_fp32(xlmr_tokenizer):
+    bundle = find_bundle("base")
+    windows = [xlmr_tokenizer.window(marked(text), 24) for text in TRIPLES[0]]
+    batch = Batch.pack([xlmr_tokenizer.sequence(window) for window in windows])
+    full, half = (
+        bundle.manifest.calibration.apply(vectors @ vectors.T)
+        for vectors in (
+            Network.load(bundle, Placement("cpu", p)).infer(batch) for p in ("fp32", "bf16")
+        )
+    )
+    assert half == pytest.approx(full, abs=0.05)
+
+
+def test_the_demo_ranks_changed_words_above_stable_ones(lexshift, monkeypatch):
+    # The real command and addresses, on fewer words and usages to keep the suite short.
+    monkeypatch.setattr(demo, "CHANGED", ("care", "space"))
+    monkeypatch.setattr(demo, "STABLE", ("soldier", "peace"))
+    monkeypatch.setattr(demo, "_SAMPLE_SIZE", 15)
+    results = json.loads(lexshift("demo", "--format", "json")[1])["results"]
+    assert {row["word"] for row in results[:2]} == {"care", "space"}
+    assert all(
+        r["earlier_quotation"]["year"] <= 1900 < r["later_quotation"]["year"] for r in results
+    )

@@ -1,0 +1,76 @@
+"""Real but tiny backbones and bundles, with random weights."""
+
+import string
+
+import torch
+from safetensors.torch import save_file
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+from transformers import BertConfig, BertModel, XLMRobertaConfig, XLMRobertaModel
+
+from lexshift.models.backbone import TOKENIZER_FILE
+from lexshift.models.bundle import MANIFEST_FILE, WEIGHTS_FILE, Bundle, make_probe
+from lexshift.models.heads import DistanceHead, VectorHead
+from lexshift.models.manifest import Manifest
+from lexshift.scoring.tokens import SpanTokenizer
+from lexshift.scoring.usage import Usage
+
+WIDTH = 32
+LETTERS = string.ascii_letters + string.digits + string.punctuation + "абвгдежзиклмнопрстуя"
+WORDS = ["the", "bank", "river", "water", "fish", "reeds", "money", "loan", "cash", "debt", "old"]
+
+
+def make_backbone(folder, family="xlm-roberta"):
+    if family == "bert":
+        controls = ["[CLS]", "[PAD]", "[SEP]", "[UNK]"]
+        pieces = [*controls, *WORDS, *LETTERS, *(f"##{letter}" for letter in LETTERS)]
+        vocabulary = {piece: number for number, piece in enumerate(pieces)}
+        tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token="[UNK]"))
+        tokenizer.normalizer = normalizers.BertNormalizer()
+        tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+        config_class, model_class = BertConfig, BertModel
+    else:
+        controls = ["<s>", "<pad>", "</s>", "<unk>"]
+        pieces = [*controls, "▁", *(f"▁{word}" for word in WORDS), *LETTERS]
+        tokenizer = Tokenizer(models.Unigram([(piece, -1.0) for piece in pieces], 3, False))
+        tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
+        config_class, model_class = XLMRobertaConfig, XLMRobertaModel
+    tokenizer.add_special_tokens(controls)
+    tokenizer.post_processor = processors.BertProcessing((controls[2], 2), (controls[0], 0))
+    torch.manual_seed(0)
+    config = config_class(
+        vocab_size=len(pieces),
+        hidden_size=WIDTH,
+        intermediate_size=2 * WIDTH,
+        num_attention_heads=4,
+        num_hidden_layers=3,
+        max_position_embeddings=200,
+        pad_token_id=1,
+        initializer_range=0.15,  # large enough for context to matter
+    )
+    model_class(config).save_pretrained(folder)
+    tokenizer.save(str(folder / TOKENIZER_FILE))
+    return folder
+
+
+def make_bundle(folder, backbone, kind="bi-encoder", seed=0):
+    torch.manual_seed(seed)
+    head = VectorHead(WIDTH) if kind == "bi-encoder" else DistanceHead()
+    weights = {f"head.{name}": tensor for name, tensor in head.state_dict().items()}
+    weights["encoder.layers.1.value.lora_A.weight"] = torch.randn(2, WIDTH).half() / 10
+    weights["encoder.layers.1.value.lora_B.weight"] = torch.randn(WIDTH, 2).half() / 10
+    probe = make_probe(SpanTokenizer(backbone / TOKENIZER_FILE), Usage("the <s> bank", 8, 12), 24)
+    manifest = Manifest(
+        format_version=1,
+        name=folder.name,
+        description="random weights",
+        backbone={"name": str(backbone)},
+        architecture={"kind": kind, "layers": 2, "side_tokens": 24},
+        adapter_scale=2.0,
+        calibration={"similarities": (-1, 1), "scores": (1, 4)},
+        training_data=(),
+        probes=(probe,),
+    )
+    folder.mkdir(parents=True)
+    save_file(weights, folder / WEIGHTS_FILE)
+    (folder / MANIFEST_FILE).write_text(manifest.model_dump_json())
+    return Bundle.open(folder)
