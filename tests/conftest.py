@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 from pathlib import Path
@@ -11,8 +12,10 @@ from lexshift.corpus.build import build_index
 from lexshift.gateway.in_process import InProcessBackend
 from lexshift.gateway.server import Settings, private_gateway
 from lexshift.models.bundle import find_bundle, shipped_bundles
-from support import MONEY, RIVER, bank_usages
-from tiny import make_backbone, make_bundle
+from lexshift.training.recipe import load_recipe
+from lexshift.training.train import train
+from support import MONEY, RIVER, bank_usages, judged_pairs
+from tiny import context_recipe, make_backbone, make_bundle
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -37,6 +40,33 @@ def tiny_cross(tmp_path_factory, backbone):
 
 
 @pytest.fixture(scope="session")
+def data(tmp_path_factory):
+    """A made-up set in MCL-WiC's layout."""
+    folder = tmp_path_factory.mktemp("data")
+    (folder / "rushifteval").mkdir()
+    (folder / "rushifteval/annotated_testset.tsv").write_text("word\t1\t2\t3\n")
+    rows, tags = [], []
+    for number, (*usages, same) in enumerate(judged_pairs(600, seed=0)):
+        rows.append({"id": number, "lemma": "bank"})
+        for side, u in enumerate(usages, start=1):
+            rows[-1] |= {f"sentence{side}": u.text, f"start{side}": u.start, f"end{side}": u.end}
+        tags.append({"id": number, "tag": "T" if same else "F"})
+    training = folder / "mcl-wic/MCL-WiC/training"
+    training.mkdir(parents=True)
+    (training / "training.en-en.data").write_text(json.dumps(rows))
+    (training / "training.en-en.gold").write_text(json.dumps(tags))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory, tiny, data):
+    """A context encoder, with `tiny` as its partner."""
+    folder = tmp_path_factory.mktemp("bert")
+    recipe = context_recipe(folder, make_backbone(folder / "backbone", "bert"), [tiny.folder])
+    return train(load_recipe(recipe), data, folder / "bundle")
+
+
+@pytest.fixture(scope="session")
 def texts(tmp_path_factory):
     """Ten documents a century. `bank` is by the river until 1899, and about money after."""
     folder = tmp_path_factory.mktemp("texts")
@@ -55,8 +85,8 @@ def corpus(tmp_path_factory, texts):
 
 
 @pytest.fixture(scope="session")
-def address(tiny, tiny_cross, corpus):
-    offered = Settings([*shipped_bundles(), tiny, tiny_cross], InProcessBackend, corpus)
+def address(tiny, tiny_cross, tiny_bert, corpus):
+    offered = Settings([*shipped_bundles(), tiny, tiny_cross, tiny_bert], InProcessBackend, corpus)
     with private_gateway(offered) as address:
         yield address
 

@@ -1,6 +1,7 @@
 """Texts and processes that several test files use."""
 
 import random
+import re
 import socket
 import subprocess
 import sys
@@ -9,9 +10,10 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from lexshift.client import Usage
+from lexshift.client import Context, Usage
 
 LEXSHIFT = str(Path(sys.executable).with_name("lexshift"))
+BRACES = str.maketrans("{}", "[]")
 RIVER = ["river", "water", "fish", "reeds"]
 MONEY = ["money", "loan", "cash", "debt"]
 
@@ -34,6 +36,20 @@ def bank_usages(topic, count, seed=0):
 
 def bank_pairs(count):
     return list(zip(bank_usages(RIVER, count), bank_usages(MONEY + RIVER, count, 1), strict=True))
+
+
+def judged_pairs(count, seed):
+    """Two usages, and whether they have the same sense."""
+    senses = (RIVER[:2], MONEY[:2])
+    first = [bank_usages(sense, count, seed) for sense in senses]
+    second = [bank_usages(sense, count, seed + 1) for sense in senses]
+    return [(first[n % 2][n], second[n // 2 % 2][n], n % 2 == n // 2 % 2) for n in range(count)]
+
+
+def context(text):
+    """A context from a text with word 1 in [brackets] and word 2 in {braces}."""
+    one, two = marked(re.sub("[{}]", "", text)), marked(re.sub(r"[][]", "", text).translate(BRACES))
+    return Context(one.text, (one.start, one.end), (two.start, two.end))
 
 
 def scores_of(results):

@@ -42,7 +42,7 @@ def test_index_then_change_equals_change_on_the_folder(lexshift, texts, tiny, tm
     assert first["shift"] > second["shift"]
     assert (missing["word"], missing["compare"], missing["later_found"]) == ("gramophone", None, 1)
     assert missing["reason"].startswith("too few usages")
-    assert json.loads(out)["model"]["revision"] == tiny.revision
+    assert json.loads(out)["revision"] == tiny.revision
 
 
 def test_the_table_quotes_each_period_and_csv_has_the_same_figures(lexshift, corpus, tiny):

@@ -9,7 +9,8 @@ from lexshift.models.bundle import find_bundle
 from lexshift.models.network import Network
 from lexshift.models.precision import Placement
 from lexshift.scoring.batch import Batch
-from support import marked, scores_of
+from lexshift.training.recipe import load_recipe
+from support import context, marked, scores_of
 
 TRIPLES = [
     (
@@ -70,3 +71,19 @@ def test_the_demo_ranks_changed_words_above_stable_ones(lexshift, monkeypatch):
     assert all(
         r["earlier_quotation"]["year"] <= 1900 < r["later_quotation"]["year"] for r in results
     )
+
+
+@pytest.mark.parametrize(("language", "model"), [("en", "willgo-en"), (None, "willgo-multi")])
+def test_context_draws_two_words_together(client, language, model):
+    apart = context("The [bank] refused him a loan, so he went for a walk along the {shore}.")
+    close = context("The boat drifted from the left [bank] of the river to the far {shore}.")
+    (result,) = client.compare_contexts([(apart, close)], language=language)
+    assert result.model.name == model
+    assert result.change > 0.5
+
+
+@pytest.mark.parametrize("name", ["willgo-en", "willgo-multi"])
+def test_a_context_model_has_the_blends_of_its_recipe(name):
+    recipe, manifest = load_recipe(name), find_bundle(name).manifest
+    assert (manifest.blends, manifest.architecture) == (recipe.blends, recipe.architecture)
+    assert manifest.partners["base"].revision == find_bundle("base").revision

@@ -1,6 +1,5 @@
 """Training on a tiny backbone, and what the shipped recipe draws from the public data."""
 
-import json
 import math
 from statistics import fmean
 
@@ -26,7 +25,7 @@ from lexshift.training.datasets import RUSHIFTEVAL_PARTS, rushifteval_pairs
 from lexshift.training.losses import ranking_loss
 from lexshift.training.recipe import load_recipe
 from lexshift.training.train import train
-from support import bank_usages, scores_of
+from support import judged_pairs, scores_of
 
 RECIPE = """
 name = "learnt"
@@ -46,32 +45,6 @@ weight_decay = 0.0
 max_gradient_norm = 1.0
 ranking_sharpness = 10.0
 """
-SENSES = (["river", "water"], ["money", "loan"])
-
-
-def judged_pairs(count, seed):
-    first = [bank_usages(sense, count, seed) for sense in SENSES]
-    second = [bank_usages(sense, count, seed + 1) for sense in SENSES]
-    return [(first[n % 2][n], second[n // 2 % 2][n], n % 2 == n // 2 % 2) for n in range(count)]
-
-
-@pytest.fixture(scope="module")
-def data(tmp_path_factory):
-    """A made-up set in MCL-WiC's layout."""
-    folder = tmp_path_factory.mktemp("data")
-    (folder / "rushifteval").mkdir()
-    (folder / "rushifteval/annotated_testset.tsv").write_text("word\t1\t2\t3\n")
-    rows, tags = [], []
-    for number, (*usages, same) in enumerate(judged_pairs(600, seed=0)):
-        rows.append({"id": number, "lemma": "bank"})
-        for side, u in enumerate(usages, start=1):
-            rows[-1] |= {f"sentence{side}": u.text, f"start{side}": u.start, f"end{side}": u.end}
-        tags.append({"id": number, "tag": "T" if same else "F"})
-    training = folder / "mcl-wic/MCL-WiC/training"
-    training.mkdir(parents=True)
-    (training / "training.en-en.data").write_text(json.dumps(rows))
-    (training / "training.en-en.gold").write_text(json.dumps(tags))
-    return folder
 
 
 @pytest.fixture

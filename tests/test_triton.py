@@ -14,7 +14,16 @@ from tritonclient.utils import InferenceServerException
 
 from lexshift.client import Client, Error
 from lexshift.gateway.local_triton import start_tritonserver, stop_tritonserver
-from support import bank_pairs, free_address, marked, run_lexshift, scores_of, serving, wait_for
+from support import (
+    bank_pairs,
+    context,
+    free_address,
+    marked,
+    run_lexshift,
+    scores_of,
+    serving,
+    wait_for,
+)
 from tiny import make_bundle
 
 pytestmark = [
@@ -27,7 +36,7 @@ pytestmark = [
 def triton_address(tmp_path_factory, tiny_cross):
     """A Triton on an exported repository, with no hub and no hub cache to fall back on."""
     folder = tmp_path_factory.mktemp("triton")
-    models = ("--model", "base", "--model", tiny_cross.folder)
+    models = ("--model", "willgo-multi", "--model", tiny_cross.folder)  # and its partner, base
     assert run_lexshift("export", *models, "--out", folder / "models").returncode == 0
     assert not any(path.is_symlink() for path in folder.rglob("*"))
     address = free_address()
@@ -69,7 +78,7 @@ def test_concurrent_requests_share_executions_and_match_in_process(
     different = marked("We sat on the [bank]."), marked("The [bank] raised its rates.")
     pairs = [same, different, *bank_pairs(30)]
     list(through_triton.score_pairs([same]))
-    wait_for(lambda: counts(triton_address, "base")[0] == 2)  # the canary, and that pair
+    wait_for(lambda: counts(triton_address, "base")[0] >= 2)  # the canary, and that pair
     before = counts(triton_address, "base")
 
     with ThreadPoolExecutor(len(pairs)) as pool:
@@ -88,6 +97,29 @@ def test_a_cross_encoder_is_served_alike(through_triton, client):
         for each in (through_triton, client)
     )
     assert served == pytest.approx(local, abs=1e-3)
+
+
+def test_a_bert_bundle_shares_executions_and_matches_in_process(
+    through_triton, triton_address, client
+):
+    def compare(each, item):
+        (result,) = each.compare_contexts([item], blends=["paper"])
+        return result.first_similarity, result.second_similarity
+
+    first = context("The {river} rose over its [bank].")
+    items = [(first, context(f"The [bank] by the {{river}} lent {n} pounds.")) for n in range(17)]
+    served = [compare(through_triton, items[0])]
+    wait_for(lambda: counts(triton_address, "willgo-multi")[0] == 2)
+    before = counts(triton_address, "willgo-multi")
+
+    with ThreadPoolExecutor(16) as pool:
+        served += pool.map(lambda item: compare(through_triton, item), items[1:])
+
+    wait_for(lambda: (counts(triton_address, "willgo-multi") - before)[0] == 16)
+    assert (counts(triton_address, "willgo-multi") - before)[1] <= 8
+    np.testing.assert_allclose(served, [compare(client, item) for item in items], atol=0.05)
+    blended, local = (next(each.compare_contexts(items[:1])) for each in (through_triton, client))
+    assert blended.change == pytest.approx(local.change, abs=0.05)
 
 
 def test_a_malformed_request_is_refused_alone(through_triton, triton_address):

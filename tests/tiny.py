@@ -10,7 +10,7 @@ from transformers import BertConfig, BertModel, XLMRobertaConfig, XLMRobertaMode
 from lexshift.models.backbone import TOKENIZER_FILE
 from lexshift.models.bundle import MANIFEST_FILE, WEIGHTS_FILE, Bundle, make_probe
 from lexshift.models.heads import DistanceHead, VectorHead
-from lexshift.models.manifest import Manifest
+from lexshift.models.manifest import PairManifest
 from lexshift.scoring.tokens import SpanTokenizer
 from lexshift.scoring.usage import Usage
 
@@ -43,7 +43,7 @@ def make_backbone(folder, family="xlm-roberta"):
         intermediate_size=2 * WIDTH,
         num_attention_heads=4,
         num_hidden_layers=3,
-        max_position_embeddings=200,
+        max_position_embeddings=1000,
         pad_token_id=1,
         initializer_range=0.15,  # large enough for context to matter
     )
@@ -58,8 +58,8 @@ def make_bundle(folder, backbone, kind="bi-encoder", seed=0):
     weights = {f"head.{name}": tensor for name, tensor in head.state_dict().items()}
     weights["encoder.layers.1.value.lora_A.weight"] = torch.randn(2, WIDTH).half() / 10
     weights["encoder.layers.1.value.lora_B.weight"] = torch.randn(WIDTH, 2).half() / 10
-    probe = make_probe(SpanTokenizer(backbone / TOKENIZER_FILE), Usage("the <s> bank", 8, 12), 24)
-    manifest = Manifest(
+    probe = make_probe(SpanTokenizer(backbone / TOKENIZER_FILE), Usage("the <s> bank", 8, 12))
+    manifest = PairManifest(
         format_version=1,
         name=folder.name,
         description="random weights",
@@ -74,3 +74,27 @@ def make_bundle(folder, backbone, kind="bi-encoder", seed=0):
     save_file(weights, folder / WEIGHTS_FILE)
     (folder / MANIFEST_FILE).write_text(manifest.model_dump_json())
     return Bundle.open(folder)
+
+
+def context_recipe(folder, backbone, partners, name="bert", edit=("", "")):
+    text = f"""
+        name = "{name}"
+        description = "random weights"
+        seed = 0
+        partners = {[str(partner) for partner in partners]}
+        backbone = {{ name = '{backbone}' }}
+        architecture = {{ kind = "context-encoder", layers = 3, passage_tokens = 40 }}
+        reference = {{ mcl-wic-english = 200 }}
+
+        [blends]
+        cosine = [{{ weight = 1, layers = [3], measures = ["cosine"] }}]
+        euclidean = [{{ weight = 1, layers = [3], measures = ["euclidean"] }}]
+        partner = [{{ weight = 1, model = "tiny" }}]
+        default = [
+            {{ weight = 0.75, layers = [3], measures = ["cosine", "euclidean"] }},
+            {{ weight = 0.25, model = "tiny" }},
+        ]
+        "default.fi" = [{{ weight = 1, layers = [1, 2], measures = ["standardised-cosine"] }}]
+    """
+    (folder / "recipe.toml").write_text(text.replace(*edit))
+    return str(folder / "recipe.toml")

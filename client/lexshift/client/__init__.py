@@ -4,6 +4,8 @@ from lexshift.client._client import Client
 from lexshift.client._errors import Error
 from lexshift.client._types import (
     Comparison,
+    Context,
+    ContextResult,
     LeftOut,
     Limits,
     ModelInfo,
@@ -11,6 +13,7 @@ from lexshift.client._types import (
     PairResult,
     PeriodSummary,
     Quotation,
+    Similarities,
     Usage,
     WordChange,
 )
@@ -18,6 +21,8 @@ from lexshift.client._types import (
 __all__ = [
     "Client",
     "Comparison",
+    "Context",
+    "ContextResult",
     "Error",
     "LeftOut",
     "Limits",
@@ -26,6 +31,7 @@ __all__ = [
     "PairResult",
     "PeriodSummary",
     "Quotation",
+    "Similarities",
     "Usage",
     "WordChange",
 ]

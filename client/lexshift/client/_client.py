@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from functools import partial
 from typing import Self
@@ -12,7 +12,7 @@ import grpc
 from lexshift.client import _requests, _responses
 from lexshift.client._errors import Error, translated
 from lexshift.client._streaming import exchange
-from lexshift.client._types import ModelInfo, PairResult, Usage, WordChange
+from lexshift.client._types import Context, ContextResult, ModelInfo, PairResult, Usage, WordChange
 from lexshift.v1 import lexshift_pb2 as api
 from lexshift.v1.lexshift_pb2_grpc import LexshiftServiceStub
 
@@ -82,6 +82,33 @@ class Client:
         with closing(answers):
             for result, stamp in answers:
                 yield _responses.read_pair_result(result, stamp)
+
+    def compare_contexts(
+        self,
+        contexts: Iterable[tuple[Context, Context]],
+        *,
+        model: str | None = None,
+        language: str | None = None,
+        blends: Sequence[str] = (),
+        timeout: float | None = None,
+    ) -> Generator[ContextResult, None, None]:
+        """How similar two words are in each of two passages. It streams like `score_pairs`.
+
+        `language` picks the default model and blend. `blends` names others of the model's blends,
+        which share one pass.
+        """
+        names = [blends] if isinstance(blends, str) else list(dict.fromkeys(blends)) or ["default"]
+        answers = exchange(
+            self._address,
+            partial(self._stub.CompareContexts, timeout=timeout),
+            lambda chunk: api.CompareContextsRequest(
+                model=model or "", language=language or "", blends=names, pairs=chunk
+            ),
+            map(_requests.write_contexts, contexts),
+        )
+        with closing(answers):
+            for result, stamp in answers:
+                yield _responses.read_context_result(result, stamp, names)
 
     def word_change(
         self,

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from google.protobuf.message import Message
 
 from lexshift.client._errors import Error
-from lexshift.client._types import LeftOut, Usage
+from lexshift.client._types import Context, LeftOut, Usage
 from lexshift.v1 import lexshift_pb2 as api
 
 Periods = Sequence[tuple[int, int]] | Mapping[str, Iterable[Usage | str]]
@@ -44,6 +44,14 @@ def write_pair(pair: tuple[Usage, Usage]) -> api.UsagePair | UnsendableError:
     try:
         first, second = _two(pair, "a pair")
         return api.UsagePair(first=_usage(first, "first."), second=_usage(second, "second."))
+    except UnsendableError as error:
+        return error
+
+
+def write_contexts(pair: tuple[Context, Context]) -> api.ContextPair | UnsendableError:
+    try:
+        first, second = _two(pair, "a pair")
+        return api.ContextPair(first=_context(first, "first"), second=_context(second, "second"))
     except UnsendableError as error:
         return error
 
@@ -104,6 +112,21 @@ def _usage(usage: object, prefix: str) -> api.Usage:
         if usage.document is None
         else _text(str(usage.document), f"{prefix}document"),
     )
+
+
+def _context(context: object, field: str) -> api.Context:
+    if not isinstance(context, Context):
+        raise UnsendableError(f"{field} is not a Context")
+    return api.Context(
+        text=_text(context.text, f"{field}.text"),
+        word1=_span(context.word1, f"{field}.word1"),
+        word2=_span(context.word2, f"{field}.word2"),
+    )
+
+
+def _span(span: object, field: str) -> api.Span:
+    start, end = _two(span, field)
+    return api.Span(start=_offset(start, f"{field}.start"), end=_offset(end, f"{field}.end"))
 
 
 def _two(value: Any, field: str) -> tuple[Any, Any]:

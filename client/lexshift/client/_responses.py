@@ -11,10 +11,12 @@ from lexshift.v1 import lexshift_pb2 as api
 
 def read_models(response: api.ListModelsResponse) -> list[types.ModelInfo]:
     limits = types.Limits(**_fields(response.limits, types.Limits))
-    return [
-        types.ModelInfo(**_fields(model, types.ModelInfo), limits=limits)
-        for model in response.models
-    ]
+    models = []
+    for model in response.models:
+        fields = _fields(model, types.ModelInfo)
+        fields["blends"] = tuple(model.blends)
+        models.append(types.ModelInfo(**fields, limits=limits))
+    return models
 
 
 def read_pair_result(
@@ -23,6 +25,23 @@ def read_pair_result(
     if isinstance(result, UnsendableError):
         result = api.PairResult(error=str(result))
     return types.PairResult(**_fields(result, types.PairResult), model=_stamp(stamp))
+
+
+def read_context_result(
+    result: api.ContextResult | UnsendableError, stamp: api.ModelStamp, blends: Sequence[str]
+) -> types.ContextResult:
+    if isinstance(result, UnsendableError):
+        result = api.ContextResult(error=str(result))
+    if result.error:
+        return types.ContextResult(None, None, None, {}, False, result.error, _stamp(stamp))
+    by_blend = {
+        name: types.Similarities(each.first, each.second, each.change)
+        for name, each in zip(blends, result.similarities, strict=True)
+    }
+    lead = by_blend[blends[0]]
+    return types.ContextResult(
+        lead.first, lead.second, lead.change, by_blend, result.truncated, None, _stamp(stamp)
+    )
 
 
 def read_word_change(

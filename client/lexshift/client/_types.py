@@ -45,6 +45,7 @@ class ModelInfo:
     description: str
     device: str | None
     precision: str | None
+    blends: tuple[str, ...]  # of a context encoder
     limits: Limits
 
 
@@ -110,4 +111,35 @@ class WordChange:
     word: str
     periods: tuple[PeriodSummary, ...]
     comparisons: tuple[Comparison, ...]  # one for each pair of periods
+    model: ModelStamp
+
+
+@dataclass(frozen=True)
+class Context:
+    """A passage, and the (start, end) of two words in it, in either order."""
+
+    text: str
+    word1: tuple[int, int]
+    word2: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Similarities:
+    """In standard deviations above the mean for two words of an ordinary sentence."""
+
+    first: float
+    second: float
+    change: float  # above 0: closer in the second context
+
+
+@dataclass(frozen=True)
+class ContextResult:
+    """The three figures are those of the first blend, and None with an error."""
+
+    first_similarity: float | None
+    second_similarity: float | None
+    change: float | None
+    blends: Mapping[str, Similarities]  # every blend that was asked for
+    truncated: bool  # a passage was cropped around its two words
+    error: str | None
     model: ModelStamp

@@ -143,18 +143,23 @@ class ModelInfo(_message.Message):
     DESCRIPTION_FIELD_NUMBER: _builtins.int
     DEVICE_FIELD_NUMBER: _builtins.int
     PRECISION_FIELD_NUMBER: _builtins.int
+    BLENDS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The name to give in requests."""
     revision: _builtins.str
     """A hash of the model's bundle."""
     kind: _builtins.str
-    """"bi-encoder" or "cross-encoder"."""
+    """"bi-encoder" or "cross-encoder" for usages, and "context-encoder" for CompareContexts."""
     description: _builtins.str
     """One line about the model."""
     device: _builtins.str
     """Where the model runs, such as "cpu" or "cuda:0". Absent until its first use loads it."""
     precision: _builtins.str
     """"fp32" or "bf16". Absent until the model is loaded."""
+    @_builtins.property
+    def blends(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """A context encoder's blends."""
+
     def __init__(
         self,
         *,
@@ -164,10 +169,11 @@ class ModelInfo(_message.Message):
         description: _builtins.str = ...,
         device: _builtins.str | None = ...,
         precision: _builtins.str | None = ...,
+        blends: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_device", b"_device", "_precision", b"_precision", "device", b"device", "precision", b"precision"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_device", b"_device", "_precision", b"_precision", "description", b"description", "device", b"device", "kind", b"kind", "name", b"name", "precision", b"precision", "revision", b"revision"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_device", b"_device", "_precision", b"_precision", "blends", b"blends", "description", b"description", "device", b"device", "kind", b"kind", "name", b"name", "precision", b"precision", "revision", b"revision"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__device: _TypeAlias = _typing.Literal["device"]  # noqa: Y015
     _WhichOneofArgType__device: _TypeAlias = _typing.Literal["_device", b"_device"]  # noqa: Y015
@@ -796,3 +802,225 @@ class Quotation(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__year) -> _WhichOneofReturnType__year | None: ...
 
 Global___Quotation: _TypeAlias = Quotation  # noqa: Y015
+
+@_typing.final
+class CompareContextsRequest(_message.Message):
+    """A chunk of context pairs. All but `pairs` is read from the first request."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
+    BLENDS_FIELD_NUMBER: _builtins.int
+    PAIRS_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    """Empty means the default for `language`."""
+    language: _builtins.str
+    """An ISO 639 code. It picks the default model, and that model's blends for the language."""
+    @_builtins.property
+    def blends(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The blends to compute. None means "default"."""
+
+    @_builtins.property
+    def pairs(self) -> _containers.RepeatedCompositeFieldContainer[Global___ContextPair]:
+        """The items to compare."""
+
+    def __init__(
+        self,
+        *,
+        model: _builtins.str = ...,
+        language: _builtins.str = ...,
+        blends: _abc.Iterable[_builtins.str] | None = ...,
+        pairs: _abc.Iterable[Global___ContextPair] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["blends", b"blends", "language", b"language", "model", b"model", "pairs", b"pairs"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CompareContextsRequest: _TypeAlias = CompareContextsRequest  # noqa: Y015
+
+@_typing.final
+class ContextPair(_message.Message):
+    """The same two words in two passages."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FIRST_FIELD_NUMBER: _builtins.int
+    SECOND_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def first(self) -> Global___Context:
+        """The passage to compare from."""
+
+    @_builtins.property
+    def second(self) -> Global___Context:
+        """The passage to compare to."""
+
+    def __init__(
+        self,
+        *,
+        first: Global___Context | None = ...,
+        second: Global___Context | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["first", b"first", "second", b"second"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["first", b"first", "second", b"second"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ContextPair: _TypeAlias = ContextPair  # noqa: Y015
+
+@_typing.final
+class Context(_message.Message):
+    """A passage with two words marked, in either order."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    WORD1_FIELD_NUMBER: _builtins.int
+    WORD2_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """The passage."""
+    @_builtins.property
+    def word1(self) -> Global___Span:
+        """One word."""
+
+    @_builtins.property
+    def word2(self) -> Global___Span:
+        """The other."""
+
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        word1: Global___Span | None = ...,
+        word2: Global___Span | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["word1", b"word1", "word2", b"word2"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["text", b"text", "word1", b"word1", "word2", b"word2"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Context: _TypeAlias = Context  # noqa: Y015
+
+@_typing.final
+class Span(_message.Message):
+    """Half-open, in Unicode code points of the text as sent."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    start: _builtins.int
+    """Where the word starts."""
+    end: _builtins.int
+    """Where the word ends."""
+    def __init__(
+        self,
+        *,
+        start: _builtins.int = ...,
+        end: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "start", b"start"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Span: _TypeAlias = Span  # noqa: Y015
+
+@_typing.final
+class CompareContextsResponse(_message.Message):
+    """The answers to one chunk."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    RESULTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def model(self) -> Global___ModelStamp:
+        """What produced the similarities."""
+
+    @_builtins.property
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___ContextResult]:
+        """One for each item, in order."""
+
+    def __init__(
+        self,
+        *,
+        model: Global___ModelStamp | None = ...,
+        results: _abc.Iterable[Global___ContextResult] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["model", b"model"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "results", b"results"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CompareContextsResponse: _TypeAlias = CompareContextsResponse  # noqa: Y015
+
+@_typing.final
+class ContextResult(_message.Message):
+    """An item's similarities, or why it has none."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SIMILARITIES_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
+    TRUNCATED_FIELD_NUMBER: _builtins.int
+    error: _builtins.str
+    """What is wrong with this item, starting with the field at fault."""
+    truncated: _builtins.bool
+    """Whether a passage was cropped around its two words."""
+    @_builtins.property
+    def similarities(self) -> _containers.RepeatedCompositeFieldContainer[Global___Similarities]:
+        """One for each blend, in the order asked for. Empty with an error."""
+
+    def __init__(
+        self,
+        *,
+        similarities: _abc.Iterable[Global___Similarities] | None = ...,
+        error: _builtins.str | None = ...,
+        truncated: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_error", b"_error", "error", b"error"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_error", b"_error", "error", b"error", "similarities", b"similarities", "truncated", b"truncated"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__error: _TypeAlias = _typing.Literal["error"]  # noqa: Y015
+    _WhichOneofArgType__error: _TypeAlias = _typing.Literal["_error", b"_error"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__error) -> _WhichOneofReturnType__error | None: ...
+
+Global___ContextResult: _TypeAlias = ContextResult  # noqa: Y015
+
+@_typing.final
+class Similarities(_message.Message):
+    """In standard deviations above the mean for two words of an ordinary sentence."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FIRST_FIELD_NUMBER: _builtins.int
+    SECOND_FIELD_NUMBER: _builtins.int
+    CHANGE_FIELD_NUMBER: _builtins.int
+    first: _builtins.float
+    """In the first passage."""
+    second: _builtins.float
+    """In the second passage."""
+    change: _builtins.float
+    """`second` minus `first`: above 0, the words are closer in the second passage."""
+    def __init__(
+        self,
+        *,
+        first: _builtins.float = ...,
+        second: _builtins.float = ...,
+        change: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "first", b"first", "second", b"second"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Similarities: _TypeAlias = Similarities  # noqa: Y015

@@ -50,6 +50,11 @@ class LexshiftServiceStub:
                 request_serializer=lexshift_dot_v1_dot_lexshift__pb2.WordChangeRequest.SerializeToString,
                 response_deserializer=lexshift_dot_v1_dot_lexshift__pb2.WordChangeResponse.FromString,
                 _registered_method=True)
+        self.CompareContexts = channel.stream_stream(
+                '/lexshift.v1.LexshiftService/CompareContexts',
+                request_serializer=lexshift_dot_v1_dot_lexshift__pb2.CompareContextsRequest.SerializeToString,
+                response_deserializer=lexshift_dot_v1_dot_lexshift__pb2.CompareContextsResponse.FromString,
+                _registered_method=True)
 
 
 class LexshiftServiceServicer:
@@ -78,6 +83,14 @@ class LexshiftServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CompareContexts(self, request_iterator, context):
+        """Tells how similar two words are in each of two passages. Each request gets one response, in
+        order.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_LexshiftServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -95,6 +108,11 @@ def add_LexshiftServiceServicer_to_server(servicer, server):
                     servicer.WordChange,
                     request_deserializer=lexshift_dot_v1_dot_lexshift__pb2.WordChangeRequest.FromString,
                     response_serializer=lexshift_dot_v1_dot_lexshift__pb2.WordChangeResponse.SerializeToString,
+            ),
+            'CompareContexts': grpc.stream_stream_rpc_method_handler(
+                    servicer.CompareContexts,
+                    request_deserializer=lexshift_dot_v1_dot_lexshift__pb2.CompareContextsRequest.FromString,
+                    response_serializer=lexshift_dot_v1_dot_lexshift__pb2.CompareContextsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -179,6 +197,33 @@ class LexshiftService:
             '/lexshift.v1.LexshiftService/WordChange',
             lexshift_dot_v1_dot_lexshift__pb2.WordChangeRequest.SerializeToString,
             lexshift_dot_v1_dot_lexshift__pb2.WordChangeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CompareContexts(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/lexshift.v1.LexshiftService/CompareContexts',
+            lexshift_dot_v1_dot_lexshift__pb2.CompareContextsRequest.SerializeToString,
+            lexshift_dot_v1_dot_lexshift__pb2.CompareContextsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -41,6 +41,10 @@ class LexshiftServiceStub:
     """Compares a word's usages between periods. Work starts when the caller closes its side; the
     server then sends progress, and last the result.
     """
+    CompareContexts: _grpc.StreamStreamMultiCallable[_lexshift_pb2.CompareContextsRequest, _lexshift_pb2.CompareContextsResponse]
+    """Tells how similar two words are in each of two passages. Each request gets one response, in
+    order.
+    """
 
 @_typing.type_check_only
 class LexshiftServiceAsyncStub(LexshiftServiceStub):
@@ -54,6 +58,10 @@ class LexshiftServiceAsyncStub(LexshiftServiceStub):
     WordChange: _aio.StreamStreamMultiCallable[_lexshift_pb2.WordChangeRequest, _lexshift_pb2.WordChangeResponse]  # type: ignore[assignment]
     """Compares a word's usages between periods. Work starts when the caller closes its side; the
     server then sends progress, and last the result.
+    """
+    CompareContexts: _aio.StreamStreamMultiCallable[_lexshift_pb2.CompareContextsRequest, _lexshift_pb2.CompareContextsResponse]  # type: ignore[assignment]
+    """Tells how similar two words are in each of two passages. Each request gets one response, in
+    order.
     """
 
 class LexshiftServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -83,6 +91,16 @@ class LexshiftServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_abc.Iterator[_lexshift_pb2.WordChangeResponse], _abc.AsyncIterator[_lexshift_pb2.WordChangeResponse]]:
         """Compares a word's usages between periods. Work starts when the caller closes its side; the
         server then sends progress, and last the result.
+        """
+
+    @_abc_1.abstractmethod
+    def CompareContexts(
+        self,
+        request_iterator: _MaybeAsyncIterator[_lexshift_pb2.CompareContextsRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_lexshift_pb2.CompareContextsResponse], _abc.AsyncIterator[_lexshift_pb2.CompareContextsResponse]]:
+        """Tells how similar two words are in each of two passages. Each request gets one response, in
+        order.
         """
 
 def add_LexshiftServiceServicer_to_server(servicer: LexshiftServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -24,7 +24,7 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
         return commands.add_parser(name, help=summary, description=summary, parents=shared)
 
     results = _options()
-    results.add_argument("--model", help="a model's name or a bundle's folder (default: base)")
+    results.add_argument("--model", help="a model's name or a bundle's folder")
     results.add_argument(
         "--format", choices=("table", "csv", "json"), default="table", type=str.lower
     )
@@ -33,6 +33,8 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     texts = _options()
     texts.add_argument("--language", metavar="L", help="the texts' ISO 639 code, such as en or ru")
     texts.add_argument("--encoding", help="the files' encoding (default: detected)")
+    blends = _options()
+    _repeatable(blends, "--blend", "NAME", "compute this blend, such as cosine or paper")
     data = _options()
     data.add_argument("--data", type=Path, help="the public data sets (default: $LEXSHIFT_DATA)")
 
@@ -60,6 +62,16 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     score = command("score", "score a table of usage pairs", results, remote, texts)
     score.add_argument("file", type=Path, metavar="FILE", help="CSV or TSV")
 
+    contexts = command(
+        "contexts",
+        "compare two words in two contexts, for each row of a table",
+        results,
+        remote,
+        texts,
+        blends,
+    )
+    contexts.add_argument("file", type=Path, metavar="FILE", help="CSV or TSV, such as CoSimLex")
+
     serve = command("serve", "run the gateway")
     serve.add_argument("--listen", type=_address, default="127.0.0.1:50051", metavar="HOST:PORT")
     serve.add_argument("--corpus", type=Path, metavar="FILE", help="an index to answer from")
@@ -71,10 +83,16 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     train.add_argument("recipe", metavar="RECIPE", help="a shipped recipe's name, or a TOML file")
     train.add_argument("--out", type=Path, metavar="FOLDER", required=True)
 
-    evaluate = command("eval", "measure a model on a public benchmark", results, remote, data)
-    evaluate.add_argument("benchmark", nargs="?", choices=("rushifteval",), default="rushifteval")
+    evaluate = command(
+        "eval", "measure a model on a public benchmark", results, remote, data, blends
+    )
+    evaluate.add_argument(
+        "benchmark", nargs="?", choices=("rushifteval", "cosimlex"), default="rushifteval"
+    )
     evaluate.add_argument("--split", choices=("dev", "test"), default="test")
-    _repeatable(evaluate, "--part", "PART", "only this part: p12, p23 or p13")
+    _repeatable(
+        evaluate, "--part", "PART", "only this part: p12, p23 or p13, or a language of CoSimLex"
+    )
 
     export = command("export", "write a Triton model repository")
     export.add_argument("--out", type=Path, metavar="FOLDER", required=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 from lexshift.client import Client
 from lexshift.gateway.backend import Backend
 from lexshift.gateway.server import Settings, private_gateway
-from lexshift.models.bundle import DEFAULT_MODEL, find_bundle
+from lexshift.models.bundle import DEFAULT_MODEL, find_bundle, with_shipped_partners
 
 
 @contextmanager
@@ -20,9 +20,10 @@ def connect(
             yield client, model
         return
     bundle = find_bundle(model or DEFAULT_MODEL)
-    # Downloaded on this thread, where Ctrl-C can interrupt it.
-    bundle.backbone.files()
-    settings = Settings([bundle], in_process_backend, corpus)
+    bundles = with_shipped_partners([bundle])
+    for each in bundles:
+        each.backbone.files()  # downloaded on this thread, where Ctrl-C can interrupt it
+    settings = Settings(bundles, in_process_backend, corpus)
     with private_gateway(settings) as address, Client(address) as client:
         yield client, bundle.name
 

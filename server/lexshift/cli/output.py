@@ -4,7 +4,6 @@ import csv
 import json
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
 
@@ -28,19 +27,30 @@ def one_line(text: str) -> str:
     return regex.sub(r"[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+", " ", text)
 
 
+def stamp_fields(model: ModelStamp) -> dict[str, str]:
+    return {"model": model.name, "revision": model.revision, "precision": model.precision}
+
+
 def write_results(
-    form: str, rows: Sequence[Row], model: ModelStamp, columns: Sequence[str]
+    form: str, rows: Sequence[Row], model: ModelStamp | None, columns: Sequence[str]
 ) -> None:
-    """The table shows `columns`. CSV has every plain field, and JSON the nested ones too."""
+    """The table shows `columns`. CSV has every plain field, and JSON the nested ones too.
+
+    `model` is None where each row names its own.
+    """
+    stamp = stamp_fields(model) if model else {}
     if form == "json":
-        document = {"results": rows, "model": asdict(model), "lexshift": version("lexshift")}
+        document = {"results": rows, **stamp, "lexshift": version("lexshift")}
         print(json.dumps(document, ensure_ascii=False, indent=2))
     elif form == "csv":
-        stamp = {"model": model.name, "revision": model.revision, "precision": model.precision}
         _write_csv([{**row, **stamp} for row in rows])
     else:
         _write_table(rows, columns)
-        print(f"\nModel {model.name}, revision {model.revision}, {model.precision}.")
+        if model:
+            print(
+                "\n"
+                + one_line(f"Model {model.name}, revision {model.revision}, {model.precision}.")
+            )
 
 
 def _write_csv(rows: Sequence[Row]) -> None:

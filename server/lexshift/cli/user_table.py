@@ -8,12 +8,12 @@ import regex
 from tqdm import tqdm
 
 from lexshift.cli.output import note
-from lexshift.client import ModelStamp, PairResult
+from lexshift.client import ContextResult, ModelStamp, PairResult
 from lexshift.corpus import table
 from lexshift.scoring.errors import InputError
 
 Item = TypeVar("Item")
-Result = TypeVar("Result", bound=PairResult)
+Result = TypeVar("Result", PairResult, ContextResult)
 Fields = dict[str, object]
 
 # Spreadsheets and pandas write whole numbers as 14.0 or 14,00.
@@ -22,6 +22,8 @@ _SPACED_LETTERS = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}]{2}")
 
 
 def read_offset(row: table.Row, column: str) -> int:
+    if column not in row.cells:
+        raise InputError(f"the column {column} is missing")
     match = _WHOLE_NUMBER.fullmatch(row.cells[column])
     if not match:
         raise InputError(f"{column} must be a whole number, not {row.cells[column][:20]!r}")

@@ -7,6 +7,7 @@ import simplemma
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
 from lexshift.scoring.errors import InputError
+from lexshift.scoring.language import language_code
 from lexshift.scoring.tokens import Span
 from lexshift.scoring.usage import plain_word
 
@@ -19,14 +20,17 @@ _STRESS_MARK = regex.compile(r"(?<=\p{Cyrillic})[\u0300\u0301]")
 _LANGUAGE_ALIASES = {"hr": "hbs", "sr": "hbs", "bs": "hbs", "no": "nb"}
 
 
-def check_language(language: str) -> str:
-    """The lemmatiser's code for a language tag such as `en`, `EN` or `en-GB`."""
-    code = regex.split("[-_]", language.strip().lower())[0]
-    code = _LANGUAGE_ALIASES.get(code, code)
-    if code not in SUPPORTED_LANGUAGES:
+def has_lemmas(language: str) -> bool:
+    return language in SUPPORTED_LANGUAGES or language in _LANGUAGE_ALIASES
+
+
+def check_language(tag: str) -> str:
+    """The lemmatiser's code for a language."""
+    code = language_code(tag)
+    if not has_lemmas(code):
         known = ", ".join(sorted({*SUPPORTED_LANGUAGES, *_LANGUAGE_ALIASES}))
-        raise InputError(f"no lemmas for the language {language[:20]!r}; use one of {known}")
-    return code
+        raise InputError(f"no lemmas for the language {code!r}; use one of {known}")
+    return _LANGUAGE_ALIASES.get(code, code)
 
 
 def check_word(word: str) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lexshift.gateway.backend import Backend
-from lexshift.models.bundle import DEFAULT_MODEL, Bundle
+from lexshift.models.bundle import Bundle
 from lexshift.models.triton_contract import Runtime
 from lexshift.scoring.batch import Outputs, batches
 from lexshift.scoring.errors import NotFoundError, SetupError
@@ -66,8 +66,6 @@ class Catalog:
         self._loading: dict[str, asyncio.Task[LoadedModel]] = {}
 
     def bundle(self, name: str) -> Bundle:
-        """An empty name means the default model."""
-        name = name or DEFAULT_MODEL
         if name not in self.bundles:
             raise NotFoundError(
                 f"unknown model {name[:64]!r}; use one of {', '.join(self.bundles)}"

@@ -5,11 +5,14 @@ from collections.abc import AsyncIterator, Sequence
 
 from lexshift.gateway import limits
 from lexshift.gateway.catalog import Catalog, LoadedModel
+from lexshift.gateway.context_scorer import ContextScore
 from lexshift.gateway.evidence import Evidence, Period, Query, Witness
 from lexshift.gateway.pair_scorer import PairScore
 from lexshift.gateway.word_change import Comparison
+from lexshift.models.manifest import ContextManifest
 from lexshift.scoring.change import MIN_USAGES
 from lexshift.scoring.errors import InputError
+from lexshift.scoring.passage import Passage
 from lexshift.scoring.periods import Years
 from lexshift.scoring.tokens import MAX_TARGET_TOKENS
 from lexshift.scoring.usage import MAX_TEXT_CHARACTERS, Usage
@@ -21,6 +24,11 @@ _MAX_LISTED = 100
 
 def read_usage(message: api.Usage) -> Usage:
     return Usage(message.text, message.start, message.end, message.document or None)
+
+
+def read_passage(message: api.Context) -> Passage:
+    word1, word2 = message.word1, message.word2
+    return Passage(message.text, (word1.start, word1.end), (word2.start, word2.end))
 
 
 async def read_query(requests: AsyncIterator[api.WordChangeRequest]) -> tuple[str, Query]:
@@ -63,11 +71,13 @@ def write_models(catalog: Catalog) -> api.ListModelsResponse:
     )
     for name, bundle in catalog.bundles.items():
         loaded = catalog.loaded.get(name)
+        blends = bundle.manifest.blend_names if isinstance(bundle.manifest, ContextManifest) else []
         response.models.add(
             name=name,
             revision=bundle.revision,
             kind=bundle.manifest.architecture.kind,
             description=bundle.manifest.description,
+            blends=blends,
             device=loaded.runtime.device if loaded else None,
             precision=loaded.runtime.precision if loaded else None,
         )
@@ -84,6 +94,20 @@ def write_scores(
         for outcome in outcomes
     ]
     return api.ScorePairsResponse(model=_write_stamp(model), results=results)
+
+
+def write_contexts(
+    model: LoadedModel, outcomes: Sequence[ContextScore | InputError]
+) -> api.CompareContextsResponse:
+    response = api.CompareContextsResponse(model=_write_stamp(model))
+    for outcome in outcomes:
+        if isinstance(outcome, InputError):
+            response.results.add(error=str(outcome))
+            continue
+        result = response.results.add(truncated=outcome.truncated)
+        for first, second in outcome.similarities:
+            result.similarities.add(first=first, second=second, change=second - first)
+    return response
 
 
 def write_progress(done: int, total: int) -> api.WordChangeResponse:

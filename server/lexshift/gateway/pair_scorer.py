@@ -3,10 +3,14 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from lexshift.gateway.catalog import LoadedModel
+from lexshift.gateway.catalog import Catalog, LoadedModel
+from lexshift.gateway.items import prepare_each
+from lexshift.models.bundle import DEFAULT_MODEL
+from lexshift.models.manifest import PairManifest
 from lexshift.scoring.batch import Outputs
 from lexshift.scoring.errors import InputError
 from lexshift.scoring.pairing import PAIRINGS, Pairs, Scores, consecutive_pairs
@@ -23,24 +27,36 @@ class PairScore:
 class PairScorer:
     def __init__(self, model: LoadedModel) -> None:
         self.model = model
-        self._manifest = model.bundle.manifest
+        self._manifest = model.bundle.manifest_as(PairManifest)
         self.pairing = PAIRINGS[self._manifest.architecture.kind](model.tokenizer)
+
+    @classmethod
+    async def load(cls, catalog: Catalog, name: str) -> Self:
+        """An empty name means the default model."""
+        bundle = catalog.bundle(name or DEFAULT_MODEL)
+        bundle.manifest_as(PairManifest)  # before a download that would be of no use
+        return cls(await catalog.load(bundle))
 
     def window(self, usage: Usage) -> Window:
         return self.model.tokenizer.window(usage, self._manifest.architecture.side_tokens)
 
+    def similarities(
+        self, windows: Sequence[Window], pairs: Pairs, outputs: Mapping[TokenSequence, Outputs]
+    ) -> Scores:
+        """Uncalibrated, from outputs that cover the pairing's sequences for `pairs`."""
+        rows = np.array([outputs[each] for each in self.pairing.sequences(windows, pairs)])
+        return self.pairing.similarities(rows, pairs)
+
     def scores(
         self, windows: Sequence[Window], pairs: Pairs, outputs: Mapping[TokenSequence, Outputs]
     ) -> Scores:
-        """Calibrated scores, from outputs that cover the pairing's sequences for `pairs`."""
-        rows = np.array([outputs[each] for each in self.pairing.sequences(windows, pairs)])
-        return self._manifest.calibration.apply(self.pairing.similarities(rows, pairs))
+        return self._manifest.calibration.apply(self.similarities(windows, pairs, outputs))
 
     async def score_pairs(
         self, pairs: Sequence[tuple[Usage, Usage]]
     ) -> list[PairScore | InputError]:
         """A bad pair gets its own error, and costs the others nothing."""
-        prepared = await asyncio.to_thread(lambda: [self._windows(pair) for pair in pairs])
+        prepared = await asyncio.to_thread(prepare_each, pairs, self.window)
         windows = [window for item in prepared if isinstance(item, list) for window in item]
         good = consecutive_pairs(len(windows) // 2)
         outputs = await self.model.encode(self.pairing.sequences(windows, good))
@@ -51,12 +67,3 @@ class PairScorer:
             else item
             for item in prepared
         ]
-
-    def _windows(self, pair: tuple[Usage, Usage]) -> list[Window] | InputError:
-        windows = []
-        for field, usage in zip(("first", "second"), pair, strict=True):
-            try:
-                windows.append(self.window(usage))
-            except InputError as error:
-                return InputError(f"{field}.{error}")
-        return windows

@@ -11,6 +11,7 @@ import grpc
 from lexshift.corpus.index import CorpusIndex
 from lexshift.gateway import messages
 from lexshift.gateway.catalog import Catalog, OnProgress
+from lexshift.gateway.context_scorer import ContextScorer
 from lexshift.gateway.evidence import Query, check_query, gather
 from lexshift.gateway.pair_scorer import PairScorer
 from lexshift.gateway.word_change import compare_periods
@@ -49,12 +50,27 @@ class Servicer(LexshiftServiceServicer):
         async with _answering(context):
             scorer = None
             async for request in requests:
-                scorer = scorer or await self._pair_scorer(request.model)
+                scorer = scorer or await PairScorer.load(self._catalog, request.model)
                 pairs = [
                     (messages.read_usage(pair.first), messages.read_usage(pair.second))
                     for pair in request.pairs
                 ]
                 yield messages.write_scores(scorer.model, await scorer.score_pairs(pairs))
+
+    async def CompareContexts(
+        self, requests: AsyncIterator[api.CompareContextsRequest], context: Context
+    ) -> AsyncIterator[api.CompareContextsResponse]:
+        async with _answering(context):
+            scorer = None
+            async for request in requests:
+                scorer = scorer or await ContextScorer.load(
+                    self._catalog, request.model, request.language, request.blends
+                )
+                items = [
+                    (messages.read_passage(pair.first), messages.read_passage(pair.second))
+                    for pair in request.pairs
+                ]
+                yield messages.write_contexts(scorer.model, await scorer.score_contexts(items))
 
     async def WordChange(
         self, requests: AsyncIterator[api.WordChangeRequest], context: Context
@@ -77,13 +93,10 @@ class Servicer(LexshiftServiceServicer):
         self, model: str, query: Query, on_progress: OnProgress
     ) -> api.WordChangeResponse:
         check_query(query, self._corpus)
-        scorer = await self._pair_scorer(model)
+        scorer = await PairScorer.load(self._catalog, model)
         periods = await asyncio.to_thread(gather, query, self._corpus, scorer.window)
         comparisons = await compare_periods(scorer, periods, query.seed, on_progress)
         return messages.write_change(scorer.model, periods, comparisons)
-
-    async def _pair_scorer(self, model: str) -> PairScorer:
-        return PairScorer(await self._catalog.load(self._catalog.bundle(model)))
 
 
 @asynccontextmanager

@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from pydantic import ValidationError
 
@@ -12,11 +13,14 @@ from lexshift.models.backbone import TOKENIZER_FILE, Backbone
 from lexshift.models.manifest import (
     FORMAT_VERSION,
     BackboneSource,
+    ContextManifest,
     Manifest,
+    PairManifest,
     Probe,
     describe_problems,
+    is_context_encoder,
 )
-from lexshift.scoring.errors import NotFoundError, SetupError
+from lexshift.scoring.errors import InputError, NotFoundError, SetupError
 from lexshift.scoring.tokens import SpanTokenizer
 from lexshift.scoring.usage import Usage
 
@@ -26,6 +30,9 @@ BACKBONE_FOLDER = "backbone"
 DEFAULT_MODEL = "base"
 
 _SHIPPED = Path(__file__).parent / "bundles"
+_PROBE_SIDE_TOKENS = 64
+
+Kind = TypeVar("Kind", PairManifest, ContextManifest)
 
 
 @dataclass(frozen=True)
@@ -44,7 +51,8 @@ class Bundle:
             fields = json.loads((folder / MANIFEST_FILE).read_bytes())
             if fields["format_version"] > FORMAT_VERSION:
                 raise SetupError(f"{label} was made by a newer lexshift; upgrade to use it")
-            manifest = Manifest.model_validate(fields)
+            schema = ContextManifest if is_context_encoder(fields) else PairManifest
+            manifest = schema.model_validate(fields)
         except ValidationError as error:
             raise SetupError(f"{label} is damaged: {describe_problems(error)}") from error
         except (ValueError, KeyError, TypeError) as error:
@@ -64,12 +72,25 @@ class Bundle:
         own = self.folder / BACKBONE_FOLDER
         return Backbone(BackboneSource(name=str(own)) if own.is_dir() else self.manifest.backbone)
 
+    @property
+    def partners(self) -> list[str]:
+        """The other models that its blends use."""
+        return list(self.manifest.partners) if isinstance(self.manifest, ContextManifest) else []
+
+    def manifest_as(self, kind: type[Kind]) -> Kind:
+        if not isinstance(self.manifest, kind):
+            raise InputError(
+                f"{self.name!r} compares {self.manifest.purpose}; choose a model that compares "
+                f"{kind.purpose}"
+            )
+        return self.manifest
+
     def tokenizer(self) -> SpanTokenizer:
         """The backbone's tokenizer, checked to split words as it did in training."""
         tokenizer = SpanTokenizer(self.backbone.file(TOKENIZER_FILE))
         for probe in self.manifest.probes:
             usage = Usage(probe.text, probe.start, probe.end)
-            if make_probe(tokenizer, usage, self.manifest.architecture.side_tokens) != probe:
+            if make_probe(tokenizer, usage) != probe:
                 raise SetupError(
                     f"the tokenizer splits words differently than when {self.name!r} was made, so "
                     "its scores would be wrong; install the `tokenizers` release that lexshift "
@@ -78,8 +99,8 @@ class Bundle:
         return tokenizer
 
 
-def make_probe(tokenizer: SpanTokenizer, usage: Usage, side_tokens: int) -> Probe:
-    sequence = tokenizer.sequence(tokenizer.window(usage, side_tokens))
+def make_probe(tokenizer: SpanTokenizer, usage: Usage) -> Probe:
+    sequence = tokenizer.sequence(tokenizer.window(usage, _PROBE_SIDE_TOKENS))
     return Probe(
         text=usage.text,
         start=usage.start,
@@ -87,6 +108,10 @@ def make_probe(tokenizer: SpanTokenizer, usage: Usage, side_tokens: int) -> Prob
         input_ids=sequence.ids,
         target=sequence.targets[0],
     )
+
+
+def default_context_model(language: str | None) -> str:
+    return "willgo-en" if language == "en" else "willgo-multi"
 
 
 def shipped_bundles() -> list[Bundle]:
@@ -103,3 +128,10 @@ def find_bundle(name_or_folder: str) -> Bundle:
     raise NotFoundError(
         f"unknown model {name_or_folder!r}; use one of {', '.join(shipped)}, or a bundle's folder"
     )
+
+
+def with_shipped_partners(bundles: Sequence[Bundle]) -> list[Bundle]:
+    """`bundles`, after the shipped models that their blends need and that are not among them."""
+    missing = {name for bundle in bundles for name in bundle.partners}
+    missing -= {bundle.name for bundle in bundles}
+    return [*(bundle for bundle in shipped_bundles() if bundle.name in missing), *bundles]

@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from lexshift.models.backbone import Backbone
 from lexshift.models.bundle import WEIGHTS_FILE, Bundle
 from lexshift.models.encoder import Projection
-from lexshift.models.heads import DistanceHead, VectorHead
-from lexshift.models.manifest import Architecture
+from lexshift.models.heads import DistanceHead, MeasureHead, VectorHead
+from lexshift.models.manifest import Architecture, PairManifest
 from lexshift.models.precision import Placement
 from lexshift.models.pretrained import load_encoder
 from lexshift.scoring.batch import Batch, Outputs
@@ -22,18 +22,30 @@ from lexshift.scoring.errors import SetupError
 class Network(nn.Module):
     def __init__(self, backbone: Backbone, architecture: Architecture) -> None:
         super().__init__()
-        self.encoder = load_encoder(backbone, [architecture.layers])
-        self.head: VectorHead | DistanceHead = (
-            VectorHead(self.encoder.config.hidden_size)
-            if architecture.kind == "bi-encoder"
-            else DistanceHead()
-        )
+        config = backbone.config()
+        if architecture.longest_sequence > config.max_tokens:
+            raise SetupError(
+                f"the architecture needs more than the backbone's {config.max_tokens} tokens"
+            )
+        self.head: VectorHead | DistanceHead | MeasureHead
+        output_layers = [architecture.layers]
+        match architecture.kind:
+            case "bi-encoder":
+                self.head = VectorHead(config.hidden_size)
+            case "cross-encoder":
+                self.head = DistanceHead()
+            case "context-encoder":
+                self.head = MeasureHead(architecture.layers, config.hidden_size)
+                output_layers = list(range(1, architecture.layers + 1))
+        self.encoder = load_encoder(backbone, output_layers)
 
     @classmethod
     def load(cls, bundle: Bundle, placement: Placement) -> Self:
-        network = cls(bundle.backbone, bundle.manifest.architecture)
+        manifest = bundle.manifest
+        network = cls(bundle.backbone, manifest.architecture)
+        adapter_scale = manifest.adapter_scale if isinstance(manifest, PairManifest) else 0
         try:
-            network.merge(load_file(bundle.folder / WEIGHTS_FILE), bundle.manifest.adapter_scale)
+            network.merge(load_file(bundle.folder / WEIGHTS_FILE), adapter_scale)
         except (SafetensorError, KeyError, AttributeError, RuntimeError) as error:
             raise SetupError(
                 f"the {WEIGHTS_FILE} of {bundle.name!r} is damaged or does not fit its manifest"

@@ -1,5 +1,8 @@
 """Failures whose message is written for the user. Anything else is a bug."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class LexshiftError(Exception):
     """One line that says what is wrong and what to do."""
@@ -19,3 +22,12 @@ class SetupError(LexshiftError):
 
 class UnavailableError(LexshiftError):
     """Something that we depend on did not answer. Trying again may help."""
+
+
+@contextmanager
+def naming_field(parent: str) -> Iterator[None]:
+    """Turn an error about `start` into one about `parent.start`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{parent}.{error}") from error

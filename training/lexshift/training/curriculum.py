@@ -10,7 +10,7 @@ from typing import Literal
 from lexshift.models.manifest import TrainingSource
 from lexshift.scoring.errors import InputError
 from lexshift.training.datasets import DATA_SETS, JudgedPair, rushifteval_gold
-from lexshift.training.recipe import Recipe
+from lexshift.training.recipe import PairRecipe
 
 
 @dataclass(frozen=True)
@@ -20,38 +20,47 @@ class Curriculum:
     sources: tuple[TrainingSource, ...]
 
 
-def draw_curriculum(recipe: Recipe, data: Path) -> Curriculum:
-    """No pair is drawn twice, and none is about a RuShiftEval test word."""
-    test_words = set(rushifteval_gold(data, "test", "p13"))
-    shuffler = random.Random(recipe.seed)
-    unused: dict[str, list[JudgedPair]] = {}
+class Drawer:
+    """Draws no pair twice, and none about a RuShiftEval test word."""
 
-    def draw(counts: Mapping[str, int]) -> list[JudgedPair]:
+    def __init__(self, data: Path, seed: int) -> None:
+        self._data = data
+        self._test_words = set(rushifteval_gold(data, "test", "p13"))
+        self._shuffler = random.Random(seed)
+        self._unused: dict[str, list[JudgedPair]] = {}
+
+    def draw(self, counts: Mapping[str, int]) -> list[JudgedPair]:
+        """So many pairs from each set, shuffled together."""
         drawn: list[JudgedPair] = []
         for name, count in counts.items():
-            if name not in unused:
-                pairs = DATA_SETS[name].read(data)
-                unused[name] = [
-                    pair for pair in pairs if pair.word.lower().replace("ё", "е") not in test_words
+            if name not in self._unused:
+                self._unused[name] = [
+                    pair
+                    for pair in DATA_SETS[name].read(self._data)
+                    if pair.word.lower().replace("ё", "е") not in self._test_words
                 ]
-                shuffler.shuffle(unused[name])
-            if count > len(unused[name]):
+                self._shuffler.shuffle(self._unused[name])
+            unused = self._unused[name]
+            if count > len(unused):
                 raise InputError(
-                    f"the recipe asks for {count} pairs of {name}, but {len(unused[name])} are left"
+                    f"the recipe asks for {count} pairs of {name}, but {len(unused)} are left"
                 )
-            drawn += unused[name][:count]
-            del unused[name][:count]
-        shuffler.shuffle(drawn)
+            drawn += unused[:count]
+            del unused[:count]
+        self._shuffler.shuffle(drawn)
         return drawn
 
-    training = [pair for phase in recipe.phases for pair in draw(phase)]
-    trained_on = sum(map(Counter, recipe.phases), Counter[str]())
-    sources = _sources(trained_on, "training") + _sources(recipe.calibration, "calibration")
-    return Curriculum(training, draw(recipe.calibration), sources)
+
+def draw_curriculum(recipe: PairRecipe, data: Path) -> Curriculum:
+    drawer = Drawer(data, recipe.seed)
+    training = [pair for phase in recipe.phases for pair in drawer.draw(phase)]
+    sources = describe_sources(sum(map(Counter, recipe.phases), Counter[str]()), "training")
+    sources += describe_sources(recipe.calibration, "calibration")
+    return Curriculum(training, drawer.draw(recipe.calibration), sources)
 
 
-def _sources(
-    counts: Mapping[str, int], use: Literal["training", "calibration"]
+def describe_sources(
+    counts: Mapping[str, int], use: Literal["training", "calibration", "scale"]
 ) -> tuple[TrainingSource, ...]:
     return tuple(
         TrainingSource(

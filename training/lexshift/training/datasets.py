@@ -44,6 +44,10 @@ class JudgedPair:
     second: Usage
     label: float  # 1 to 4
 
+    @property
+    def usages(self) -> tuple[Usage, Usage]:
+        return self.first, self.second
+
 
 @dataclass(frozen=True)
 class DataSet:
@@ -77,11 +81,11 @@ def rushifteval_pairs(data: Path, split: str, part: str) -> Iterator[JudgedPair]
 def _usage_graph(folder: Path) -> Iterator[JudgedPair]:
     """One word's pairs in the word-usage-graph format, each with its mean judgment."""
     usages = {}
-    for row in _unquoted_table(folder / "uses.csv"):
+    for row in unquoted_table(folder / "uses.csv"):
         start, end = map(int, row["indexes_target_token"].split(":"))
         usages[row["identifier"]] = Usage(row["context"], start, end)
     judgments = defaultdict(list)
-    for row in _unquoted_table(folder / "judgments.csv"):
+    for row in unquoted_table(folder / "judgments.csv"):
         # 0 is "cannot decide", and NaN a missing judgment.
         if float(row["judgment"]) > 0:
             judgments[row["identifier1"], row["identifier2"]].append(float(row["judgment"]))
@@ -125,7 +129,7 @@ def _mcl_wic_others(data: Path) -> Iterator[JudgedPair]:
         ]
 
 
-def _unquoted_table(path: Path) -> Iterator[dict[str, str]]:
+def unquoted_table(path: Path) -> Iterator[dict[str, str]]:
     with _require(path).open(encoding="utf-8", newline="") as file:
         yield from csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
+from scipy.spatial import distance
 
 _RESAMPLES = 2000
 
@@ -37,3 +38,14 @@ def estimate(metric: Metric, predicted: ArrayLike, gold: ArrayLike) -> Estimate:
 
 def spearman(predicted: ArrayLike, gold: ArrayLike) -> float:
     return float(stats.spearmanr(predicted, gold).statistic)
+
+
+def uncentred_pearson(predicted: ArrayLike, gold: ArrayLike) -> float:
+    """Unlike Pearson's r, this holds a change to its sign."""
+    return 1 - float(distance.cosine(predicted, gold))
+
+
+def harmonic_correlation(predicted: ArrayLike, gold: ArrayLike) -> float:
+    """The harmonic mean of Pearson's and Spearman's correlations."""
+    pearson, rank = float(stats.pearsonr(predicted, gold).statistic), spearman(predicted, gold)
+    return 2 * pearson * rank / (pearson + rank)

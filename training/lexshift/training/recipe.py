@@ -14,12 +14,15 @@ from pydantic import (
 )
 
 from lexshift.models.manifest import (
-    Architecture,
     BackboneSource,
+    ContextArchitecture,
     ModelName,
+    PairArchitecture,
     Section,
     describe_problems,
+    is_context_encoder,
 )
+from lexshift.scoring.blend import Blends
 from lexshift.scoring.errors import InputError, NotFoundError
 from lexshift.training.datasets import DATA_SETS
 
@@ -51,19 +54,29 @@ class Optimiser(Section):
     ranking_sharpness: PositiveFloat
 
 
-class Recipe(Section):
+class _Recipe(Section):
     name: ModelName
     description: str
     seed: NonNegativeInt
     backbone: BackboneSource
-    architecture: Architecture
+
+
+class PairRecipe(_Recipe):
+    architecture: PairArchitecture
     adapter: Adapter
     optimiser: Optimiser
     phases: tuple[Draw, ...] = Field(min_length=1)
     calibration: Draw
 
 
-def load_recipe(name_or_file: str) -> Recipe:
+class ContextRecipe(_Recipe):
+    architecture: ContextArchitecture
+    reference: Draw  # the text that sets the measures' scale
+    partners: tuple[str, ...] = ()  # shipped models' names, or bundles' folders
+    blends: Blends
+
+
+def load_recipe(name_or_file: str) -> PairRecipe | ContextRecipe:
     """A shipped recipe by its name, or else a recipe by its path."""
     shipped = {path.stem: path for path in sorted(_SHIPPED.glob("*.toml"))}
     path = shipped.get(name_or_file, Path(name_or_file))
@@ -72,11 +85,14 @@ def load_recipe(name_or_file: str) -> Recipe:
             f"unknown recipe {name_or_file!r}; use one of {', '.join(shipped)}, or a TOML file"
         )
     try:
-        recipe = Recipe.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+        fields = tomllib.loads(path.read_text("utf-8-sig"))
+        recipe = (ContextRecipe if is_context_encoder(fields) else PairRecipe).model_validate(
+            fields
+        )
     except ValidationError as error:
         raise InputError(f"{path}: {describe_problems(error)}") from error
     except ValueError as error:
         raise InputError(f"{path} is not TOML in UTF-8: {error}") from error
-    if recipe.adapter.first_layer > recipe.architecture.layers:
+    if isinstance(recipe, PairRecipe) and recipe.adapter.first_layer > recipe.architecture.layers:
         raise InputError(f"{path}: adapter.first_layer is above architecture.layers")
     return recipe

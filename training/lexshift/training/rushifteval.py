@@ -24,7 +24,7 @@ class PartResult:
 def evaluate_part(data: Path, split: str, part: str, score: ScorePairs) -> PartResult:
     gold = rushifteval_gold(data, split, part)
     pairs = list(rushifteval_pairs(data, split, part))
-    scores = score([(pair.first, pair.second) for pair in pairs])
+    scores = score([pair.usages for pair in pairs])
     by_word = defaultdict(list)
     for pair, pair_score in zip(pairs, scores, strict=True):
         by_word[pair.word].append(pair_score)

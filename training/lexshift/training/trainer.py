@@ -16,13 +16,13 @@ from lexshift.models.precision import Placement
 from lexshift.scoring.batch import Batch
 from lexshift.scoring.errors import InputError
 from lexshift.training.losses import ranking_loss
-from lexshift.training.recipe import Recipe
+from lexshift.training.recipe import PairRecipe
 
 _STEPS_PER_CHECKPOINT = 10
 
 
 class Trainer:
-    def __init__(self, recipe: Recipe, placement: Placement) -> None:
+    def __init__(self, recipe: PairRecipe, placement: Placement) -> None:
         torch.manual_seed(recipe.seed)
         self._recipe = recipe
         self.network = Network(Backbone(recipe.backbone), recipe.architecture)
@@ -59,7 +59,7 @@ class Trainer:
         done = schedule.last_epoch
         progress = tqdm(steps[done:], "training", total=len(steps), initial=done, unit="step")
         for batch, labels in progress:
-            similarities = self.network.head.similarities(self.network(batch))
+            similarities = self._similarities(batch)
             loss = ranking_loss(
                 similarities, similarities.new_tensor(labels), settings.ranking_sharpness
             )
@@ -92,6 +92,12 @@ class Trainer:
             ).cpu()
             for name, tensor in self._learnt().items()
         }
+
+    def _similarities(self, batch: Batch) -> Tensor:
+        outputs: Tensor = self.network(batch)
+        if self._recipe.architecture.kind == "bi-encoder":
+            return (outputs[0::2] * outputs[1::2]).sum(1)
+        return outputs[:, 0]
 
     def _learnt(self) -> dict[str, Tensor]:
         return {

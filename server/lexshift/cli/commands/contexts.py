@@ -1,0 +1,90 @@
+"""`lexshift contexts`"""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from functools import partial
+
+from lexshift.cli.connection import connect
+from lexshift.cli.output import write_results
+from lexshift.cli.user_table import Fields, cuts_a_word, read_offset, report_problems, score_rows
+from lexshift.client import Context, ContextResult
+from lexshift.corpus.marked import has_marks, read_marked
+from lexshift.corpus.table import Row, read_table
+from lexshift.corpus.words import check_language, has_lemmas, locate
+from lexshift.models.bundle import default_context_model
+from lexshift.scoring.errors import InputError
+from lexshift.scoring.language import language_code
+
+_ALIASES = {
+    f"{name}{side}": f"context{side}" for name in ("text", "sentence", "passage") for side in (1, 2)
+}
+_COLUMNS = (
+    "line",
+    "id",
+    "word1",
+    "word2",
+    "blend",
+    "first_similarity",
+    "second_similarity",
+    "change",
+    "truncated",
+    "cuts_word",
+    "error",
+)
+
+
+def run(arguments: Namespace) -> None:
+    language = language_code(arguments.language) if arguments.language else None
+    # The encoders read more languages than the lemmatiser does.
+    lemmas = check_language(language) if language and has_lemmas(language) else None
+    table = read_table(arguments.file, [("context1", "context2")], _ALIASES, arguments.encoding)
+    wanted = arguments.model or default_context_model(language)
+    with connect(arguments.server, wanted) as (client, model):
+        rows, stamp = score_rows(
+            table,
+            lambda row: (_read_context(row, 1, lemmas), _read_context(row, 2, lemmas)),
+            partial(
+                client.compare_contexts, model=model, language=language, blends=arguments.blend
+            ),
+            _describe,
+            _COLUMNS,
+        )
+    write_results(arguments.format, rows, stamp, _COLUMNS)
+    report_problems(rows)
+
+
+def _read_context(row: Row, side: int, language: str | None) -> Context:
+    """The words come from offsets, from tags, or from a search, whichever the row has."""
+    text = row.cells[f"context{side}"]
+    # CoSimLex gives each word's form in each context beside its lemma.
+    forms = [
+        row.cells.get(f"word{n}context{side}") or row.cells.get(f"word{n}", "") for n in (1, 2)
+    ]
+    offsets = [f"word{n}{edge}{side}" for n in (1, 2) for edge in ("start", "end")]
+    try:
+        if row.cells.keys() & offsets:
+            start1, end1, start2, end2 = (read_offset(row, column) for column in offsets)
+            return Context(text, (start1, end1), (start2, end2))
+        if has_marks(text):
+            return Context(**vars(read_marked(text, forms[0])))
+        if not all(forms):
+            raise InputError("mark two words as <strong>word</strong>, or fill word1 and word2")
+        return Context(text, locate(forms[0], text, language), locate(forms[1], text, language))
+    except InputError as error:
+        raise InputError(f"context{side}: {error}") from error
+
+
+def _describe(contexts: tuple[Context, Context], result: ContextResult) -> Iterator[Fields]:
+    first = contexts[0]
+    cut = any(cuts_a_word(c.text, *span) for c in contexts for span in (c.word1, c.word2))
+    for blend, similarities in result.blends.items():
+        yield {
+            "word1": first.text[slice(*first.word1)],
+            "word2": first.text[slice(*first.word2)],
+            "blend": blend,
+            "first_similarity": similarities.first,
+            "second_similarity": similarities.second,
+            "change": similarities.change,
+            "truncated": result.truncated,
+            "cuts_word": cut,
+        }
