@@ -2,7 +2,9 @@ import csv
 import io
 import json
 import os
+import shutil
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -12,7 +14,7 @@ import psutil
 import pytest
 
 from lexshift.client import Client
-from support import free_address, marked, run_lexshift, scores_of, serving
+from support import LEXSHIFT, free_address, marked, run_lexshift, scores_of, serving
 
 PERIODS = ("--periods", "1800-1899,1900-1999")
 
@@ -77,6 +79,36 @@ def test_score_finds_the_word_when_there_are_no_offsets(lexshift, tmp_path, tiny
     assert (row["word1"], row["word2"], row["error"]) == ("mice", "Mouse", None)
 
 
+def test_offsets_are_never_ignored(lexshift, tmp_path, tiny):
+    (tmp_path / "p.csv").write_text(
+        "word,text1,start1,stop1,text2\nbank,bank or bank,8,12,a bank\n"
+    )
+    status, _, err = lexshift("score", tmp_path / "p.csv", "--model", tiny.folder)
+    assert (status, "no column end1" in err) == (1, True)
+
+
+def test_a_folder_named_like_a_shipped_model_is_not_passed_over(lexshift, pairs, tiny, monkeypatch):
+    shutil.copytree(tiny.folder, pairs.with_name("base"))
+    monkeypatch.chdir(pairs.parent)
+    assert "write ./base" in lexshift("score", pairs, "--model", "base")[2]
+    assert tiny.revision in lexshift("score", pairs, "--model", "./base")[1]
+
+
+def test_serve_stops_during_a_download(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as stalled_hub:
+        stalled_hub.settimeout(60)
+        hub = f"http://127.0.0.1:{stalled_hub.getsockname()[1]}"
+        command = [LEXSHIFT, "serve", "--listen", ":0", "--preload", "base"]
+        empty = {"HF_ENDPOINT": hub, "HF_HUB_CACHE": str(tmp_path), "HF_HUB_ETAG_TIMEOUT": "600"}
+        process = subprocess.Popen(command, env=os.environ | empty)
+        try:
+            with stalled_hub.accept()[0]:
+                process.terminate()
+                assert process.wait(30) == 0
+        finally:
+            process.kill()
+
+
 def test_expected_failures_are_one_line(lexshift, pairs, corpus, texts, address, tiny):
     model = ("--model", tiny.folder)
     for message, command in {
@@ -116,7 +148,7 @@ def test_a_failed_download_is_one_line(pairs, tmp_path):
     assert result.returncode == 1
     (line,) = result.stderr.splitlines()
     assert line.startswith(
-        "lexshift: could not download config.json of FacebookAI/xlm-roberta-base"
+        "lexshift: could not download tokenizer.json of FacebookAI/xlm-roberta-base"
     )
 
 
@@ -157,7 +189,7 @@ def test_serve_keeps_to_loopback_and_its_own_port_and_stops_cleanly(tiny, lexshi
         address,
     ):
         sockets = psutil.Process(process.pid).net_connections()
-        assert {socket.laddr.ip.removeprefix("::ffff:") for socket in sockets} == {"127.0.0.1"}
+        assert {each.laddr.ip.removeprefix("::ffff:") for each in sockets} == {"127.0.0.1"}
         monkeypatch.setenv("http_proxy", f"http://{free_address()}")
         with Client(address) as client:
             devices = {model.name: model.device for model in client.list_models()}

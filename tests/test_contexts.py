@@ -157,7 +157,7 @@ def test_a_call_for_the_wrong_model_blend_or_language(client):
     for options, message in [
         ({"model": "tiny"}, "'tiny' compares two usages of a word"),
         ({"blends": ["best"]}, "no blend 'best'; use one of cosine, euclidean, partner, default$"),
-        ({"language": "English"}, "not a language code"),
+        ({"language": "English"}, "not a two-letter language code"),
     ]:
         with pytest.raises(Error, match=message):
             compare(client, (FIRST, SECOND), **options)

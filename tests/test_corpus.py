@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from lexshift.corpus.build import build_index
 from lexshift.corpus.index import CorpusIndex
 from lexshift.corpus.sentences import split_sentences
+from lexshift.corpus.words import locate
 from lexshift.scoring.errors import InputError, SetupError
 from lexshift.scoring.periods import Years
 
@@ -50,10 +51,11 @@ def words_of(found):
         ("EN-gb", "Two plants grew.", "Plant", ["plants"]),
         ("en", "The embankment of the bank's river.", "bank", ["bank"]),
         ("en", "We meet at meetings, and at a meeting.", "meeting", ["meetings", "meeting"]),
-        ("en", "We don't know the Don.", "don", ["Don"]),
+        ("en", "We won't pay in won.", "won", ["won"]),
         ("en", "A rail-\nway, a rail\u00adway.", "railway", ["rail-\nway", "rail\u00adway"]),
         ("en", "A rail-\nway.", "way", []),
         ("en", "A bank-\nowned house.", "bank", ["bank"]),
+        ("en", "One state of the United States.", "state", ["state", "States"]),
         ("de", "Die Preſſe iſt frey.", "Presse", ["Preſſe"]),
         ("de", "Die Häuser stehen.", "haus", ["Häuser"]),
         ("fr", "Un cafe\u0301 et l'eau.", "café", ["cafe\u0301"]),
@@ -64,6 +66,28 @@ def test_search_is_by_lemma(index, find, language, text, word, expected):
     (found,) = find(word)
     assert words_of(found) == expected
     assert found.forms.total() == len(expected)
+    if expected:
+        assert text[slice(*locate(word, text, language))] in expected
+
+
+@pytest.mark.parametrize(
+    ("word", "text", "language", "span"),
+    [
+        ("mice", "The mouse ran.", "en", (4, 9)),
+        ("e-mail", "Note-mail, an E-mail.", None, (14, 20)),
+        ("ice cream", "Rice cream, ice\ncream.", "en", (12, 21)),
+        ("银行", "我在银行工作。", "zh", (2, 4)),
+        ("a.c", "abc a.c", None, (4, 7)),
+    ],
+)
+def test_a_word_is_located_in_one_text(word, text, language, span):
+    assert locate(word, text, language) == span
+
+
+@pytest.mark.parametrize("stray", [b"\xff", b"\xd0", b"\x92"])
+def test_a_stray_byte_never_garbles_a_file(index, stray):
+    summary = index({"1900.txt": RUSSIAN, "1901.txt": f"{RUSSIAN}\n".encode() * 9 + stray}, "ru")
+    assert "damaged character on line 10" in summary.skipped[0].reason
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
@@ -94,8 +118,8 @@ def test_other_encodings_give_the_same_text(index, find, encoding):
 
 
 def test_dates_come_from_names_and_every_other_file_is_listed(index):
-    dated = ["1801.txt", "a_1802-07-04.TXT", "sub/04.07.1803.txt", "18040704 речь.txt"]
-    undated = ["notes.txt", "12345.txt", "1984 (1949).txt", "1805.pdf"]
+    dated = ["1801.txt", "a_1802-07-04.TXT", "1800/04.07.1803.txt", "18040704 речь.txt"]
+    undated = ["notes.txt", "12345.txt", "1984 (1949).txt", "1805.pdf", "1850/page_1950.txt"]
     broken = {"1806.txt": b" \n", "1807.txt": bytes(range(256)), ".DS_Store": b""}
     summary = index(dict.fromkeys(dated + undated, "Some words.") | broken)
     assert summary.years == [1801, 1802, 1803, 1804]

@@ -101,6 +101,13 @@ def test_cut_weights_are_named(copy):
         Network.load(Bundle.open(copy), Placement("cpu", "fp32"))
 
 
+def test_a_cut_tokenizer_is_named(copy, backbone):
+    shutil.copytree(backbone, copy / "backbone")
+    (copy / "backbone/tokenizer.json").write_text('{"version"')
+    with pytest.raises(SetupError, match=r"tokenizer\.json is damaged"):
+        Bundle.open(copy).tokenizer()
+
+
 def test_the_revision_follows_content_and_not_layout(tiny, copy):
     edit_manifest(copy, lambda fields: None)
     assert Bundle.open(copy).revision == tiny.revision

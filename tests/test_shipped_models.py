@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 
 from lexshift.cli.commands import demo
@@ -48,17 +49,18 @@ def test_base_scores_a_word_after_600_others(client):
     assert result.score > 2.5
 
 
-def test_base_in_bf16_stays_close_to_fp32(xlmr_tokenizer):
+def test_base_in_bf16_stays_close_to_fp32_in_any_batch(xlmr_tokenizer):
     bundle = find_bundle("base")
-    windows = [xlmr_tokenizer.window(marked(text), 24) for text in TRIPLES[0]]
-    batch = Batch.pack([xlmr_tokenizer.sequence(window) for window in windows])
-    full, half = (
-        bundle.manifest.calibration.apply(vectors @ vectors.T)
-        for vectors in (
-            Network.load(bundle, Placement("cpu", p)).infer(batch) for p in ("fp32", "bf16")
-        )
-    )
-    assert half == pytest.approx(full, abs=0.05)
+    sequences = [xlmr_tokenizer.sequence(xlmr_tokenizer.window(marked(t), 24)) for t in TRIPLES[0]]
+    full, half = (Network.load(bundle, Placement("cpu", name)) for name in ("fp32", "bf16"))
+
+    def scores(network, groups):
+        vectors = np.concatenate([network.infer(Batch.pack(group)) for group in groups])
+        return bundle.manifest.calibration.apply(vectors @ vectors.T)
+
+    together = scores(half, [sequences])
+    assert together == pytest.approx(scores(full, [sequences]), abs=0.05)
+    assert together == pytest.approx(scores(half, [sequences[:1], sequences[1:]]), abs=0.05)
 
 
 def test_the_demo_ranks_changed_words_above_stable_ones(lexshift, monkeypatch):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib.util import find_spec
@@ -125,23 +126,28 @@ def test_a_bert_bundle_shares_executions_and_matches_in_process(
 def test_a_malformed_request_is_refused_alone(through_triton, triton_address):
     list(through_triton.score_pairs(bank_pairs(1), model="cross"))
 
-    def infer(token):
+    def request(token):
         arrays = {"input_ids": [0, token, 2], "lengths": [3], "targets": [1, 2, 1, 2]}
-        inputs = [
+        return [
             triton.InferInput(name, [1, len(values)], "INT32").set_data_from_numpy(
                 np.int32([values])
             )
             for name, values in arrays.items()
         ]
-        with triton.InferenceServerClient(triton_address) as client:
-            try:
-                return client.infer("cross", inputs).as_numpy("outputs").shape
-            except InferenceServerException as error:
-                return error.status()
 
-    with ThreadPoolExecutor(8) as pool:
-        answers = list(pool.map(infer, [5, 10**6] * 4))
-    assert answers == [(1, 1, 1), "StatusCode.INVALID_ARGUMENT"] * 4
+    answers = {}
+    before = counts(triton_address, "cross")
+    with triton.InferenceServerClient(triton_address) as client:
+
+        def note(result, error):
+            answers[len(answers)] = error.status() if error else result.as_numpy("outputs").shape
+
+        for token in [5, 10**6] * 32:
+            client.async_infer("cross", request(token), note)
+        wait_for(lambda: len(answers) == 64)
+    assert Counter(answers.values()) == {(1, 1, 1): 32, "StatusCode.INVALID_ARGUMENT": 32}
+    wait_for(lambda: (counts(triton_address, "cross") - before)[0] >= 64)
+    assert (counts(triton_address, "cross") - before)[1] < 64
 
 
 def test_a_model_that_triton_lacks_is_named_without_its_paths(through_triton):
@@ -173,3 +179,19 @@ def test_triton_local_exports_starts_and_stops(tiny, corpus, client, tmp_path_fa
     assert process.returncode == 0
     assert not psutil.wait_procs(children, timeout=10)[1]
     assert not list(scratch.glob("lexshift-*"))
+
+
+def test_a_killed_gateway_leaves_no_triton(tmp_path_factory):
+    environment = os.environ | {"TMPDIR": str(tmp_path_factory.mktemp("t"))}
+    with serving("--triton", "local", env=environment) as (process, _):
+        (child,) = psutil.Process(process.pid).children()
+        assert os.getpgid(child.pid) != os.getpgid(process.pid)  # out of the reach of Ctrl-C
+        process.kill()
+
+    def has_ended():
+        try:
+            return child.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    wait_for(has_ended)

@@ -118,7 +118,7 @@ def test_twenty_thousand_usages_over_the_message_limit(client):
         ("bank", {"": OLD, "new": NEW}, {}, "its own label"),
         ("bank", CENTURIES, {"sample_size": 0}, "sample size must be"),
         ("bank", CENTURIES, {"seed": -1}, "seed"),
-        ("bank", {"old": ["bank"], "new": NEW}, {"language": "xx"}, "no lemmas for"),
+        ("bank", {"old": ["bank"], "new": NEW}, {"language": "English"}, "language code"),
         ("bank' OR 1 --", CENTURIES, {}, "single word"),
     ],
 )

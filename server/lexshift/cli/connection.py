@@ -12,18 +12,15 @@ from lexshift.models.bundle import DEFAULT_MODEL, find_bundle, with_shipped_part
 
 @contextmanager
 def connect(
-    server: str | None, model: str | None, corpus: Path | None = None
+    server: str | None, model: str | None, corpus: Path | None = None, default: str = DEFAULT_MODEL
 ) -> Iterator[tuple[Client, str | None]]:
     """A client, and the name by which its gateway knows `model`."""
     if server:
         with Client(server) as client:
             yield client, model
         return
-    bundle = find_bundle(model or DEFAULT_MODEL)
-    bundles = with_shipped_partners([bundle])
-    for each in bundles:
-        each.backbone.files()  # downloaded on this thread, where Ctrl-C can interrupt it
-    settings = Settings(bundles, in_process_backend, corpus)
+    bundle = find_bundle(model, default)
+    settings = Settings(with_shipped_partners([bundle]), in_process_backend, corpus)
     with private_gateway(settings) as address, Client(address) as client:
         yield client, bundle.name
 

@@ -21,13 +21,19 @@ _WHOLE_NUMBER = re.compile(r"\s*([+-]?\d{1,9})(?:[.,]0{1,2})?\s*")
 _SPACED_LETTERS = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}]{2}")
 
 
-def read_offset(row: table.Row, column: str) -> int:
-    if column not in row.cells:
-        raise InputError(f"the column {column} is missing")
-    match = _WHOLE_NUMBER.fullmatch(row.cells[column])
-    if not match:
-        raise InputError(f"{column} must be a whole number, not {row.cells[column][:20]!r}")
-    return int(match[1])
+def read_offsets(row: table.Row, columns: Sequence[str]) -> list[int] | None:
+    """None if the row gives none of them. Some without the others are never ignored."""
+    if not any(row.cells.get(column, "").strip() for column in columns):
+        return None
+    offsets = []
+    for column in columns:
+        if column not in row.cells:
+            raise InputError(f"there are offsets, but no column {column}")
+        match = _WHOLE_NUMBER.fullmatch(row.cells[column])
+        if not match:
+            raise InputError(f"{column} must be a whole number, not {row.cells[column][:20]!r}")
+        offsets.append(int(match[1]))
+    return offsets
 
 
 def cuts_a_word(text: str, start: int, end: int) -> bool:

@@ -44,13 +44,13 @@ def find_dated_files(folder: Path) -> tuple[list[DatedFile], list[SkippedFile]]:
         links = [name for name in folders if Path(parent, name).is_symlink()]
         for path in (Path(parent, name) for name in files + links if not name.startswith(".")):
             try:
-                dated.append(DatedFile(_year_of(path), name_of(path), path))
+                dated.append(DatedFile(_year_of(path, folder), name_of(path), path))
             except InputError as error:
                 skipped.append(SkippedFile(name_of(path), str(error)))
     return sorted(dated), skipped
 
 
-def _year_of(path: Path) -> int:
+def _year_of(path: Path, root: Path) -> int:
     if not path.is_file():
         raise InputError("not a file; links to folders are not followed")
     if path.suffix.lower() not in _TEXT_SUFFIXES:
@@ -60,4 +60,9 @@ def _year_of(path: Path) -> int:
         raise InputError("no year in its name")
     if len(years) > 1:
         raise InputError(f"its name could mean {' or '.join(years)}; leave one year in it")
-    return int(years[0])
+    year = years[0]
+    # In 1850/page_1950.txt the number is no year. A folder may still stand for a decade.
+    for folder in path.relative_to(root).parent.parts:
+        if _YEAR.fullmatch(folder) and folder[:4] not in (year, f"{year[:3]}0"):
+            raise InputError(f"its name says {year} and its folder {folder}; rename one of them")
+    return int(year)

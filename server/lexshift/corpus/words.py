@@ -16,21 +16,18 @@ _PART = r"[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}\u200c\u200d]|\u00ad(?:\s*\n\s*)?)*"
 _INNER_APOSTROPHE = r"(?:(?<=[nN])['’](?=[tT]\b)|(?<=\p{Cyrillic})['’](?=\p{Cyrillic}))"
 _UNBROKEN = rf"{_PART}(?:{_INNER_APOSTROPHE}{_PART})?"
 _WORD = regex.compile(rf"({_UNBROKEN})(?:[-\u2010][ \t\r]*\n\s*({_UNBROKEN}))?")
+_SPACED = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]]"
 _STRESS_MARK = regex.compile(r"(?<=\p{Cyrillic})[\u0300\u0301]")
 _LANGUAGE_ALIASES = {"hr": "hbs", "sr": "hbs", "bs": "hbs", "no": "nb"}
 
 
-def has_lemmas(language: str) -> bool:
-    return language in SUPPORTED_LANGUAGES or language in _LANGUAGE_ALIASES
-
-
 def check_language(tag: str) -> str:
     """The lemmatiser's code for a language."""
-    code = language_code(tag)
-    if not has_lemmas(code):
+    code = _lemma_language(tag)
+    if code is None:
         known = ", ".join(sorted({*SUPPORTED_LANGUAGES, *_LANGUAGE_ALIASES}))
-        raise InputError(f"no lemmas for the language {code!r}; use one of {known}")
-    return _LANGUAGE_ALIASES.get(code, code)
+        raise InputError(f"no lemmas for the language {language_code(tag)!r}; use one of {known}")
+    return code
 
 
 def check_word(word: str) -> str:
@@ -55,20 +52,39 @@ def search_form(word: str) -> str:
 
 
 def lemma(word: str, language: str) -> str:
-    # The word keeps its case for the lemmatiser, which needs it for German nouns.
     plain = _unstressed(word)
+    # The lemmatiser would take "States" for a name, but needs the capital of a German noun.
+    if plain.istitle() and language not in ("de", "lb"):
+        plain = plain.lower()
     return search_form(simplemma.lemmatize(plain, language)) if plain else plain
 
 
-def locate(word: str, text: str, language: str | None) -> Span:
-    """The first occurrence of `word`: in any form if the language is known, else as it is spelt."""
-    form = search_form(check_word(word))
-    for start, end in word_spans(text, language):
-        found = text[start:end]
-        if search_form(found) == form or (language and lemma(found, language) == form):
-            return start, end
-    hint = "" if language else "; give the language to find its other forms too"
+def locate(word: str, text: str, language_tag: str | None) -> Span:
+    """The first occurrence of `word`: in any form if its language has lemmas, else as spelt."""
+    word = word.strip()
+    if not word:
+        raise InputError("the word is empty")
+    language = _lemma_language(language_tag) if language_tag else None
+    if _WORD.fullmatch(word):
+        form = search_form(word)
+        # As in the index: "meeting" is taken for a form of "meet" only if it is no lemma here.
+        for wanted in (form, lemma(word, language)) if language else (form,):
+            for start, end in word_spans(text, language):
+                found = text[start:end]
+                if search_form(found) == form or (language and lemma(found, language) == wanted):
+                    return start, end
+    # Phrases, words with hyphens, and scripts without spaces.
+    literal = r"\s+".join(map(regex.escape, word.split()))
+    if match := regex.search(rf"(?iV1)(?<!{_SPACED}){literal}(?!{_SPACED})", text):
+        return match.span()
+    hint = "" if language_tag else "; give the language to find its other forms too"
     raise InputError(f"text does not contain the word{hint}")
+
+
+def _lemma_language(tag: str) -> str | None:
+    code = language_code(tag)
+    code = _LANGUAGE_ALIASES.get(code, code)
+    return code if code in SUPPORTED_LANGUAGES else None
 
 
 def _unstressed(word: str) -> str:

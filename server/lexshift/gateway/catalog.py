@@ -8,6 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from lexshift.gateway.backend import Backend
+from lexshift.gateway.download import download
+from lexshift.models.backbone import TOKENIZER_FILE
 from lexshift.models.bundle import Bundle
 from lexshift.models.triton_contract import Runtime
 from lexshift.scoring.batch import Outputs, batches
@@ -83,6 +85,7 @@ class Catalog:
 
     async def _load(self, bundle: Bundle) -> LoadedModel:
         try:
+            await download(lambda: bundle.backbone.file(TOKENIZER_FILE))
             tokenizer = await asyncio.to_thread(bundle.tokenizer)
             runtime = await self._backend.load(bundle)
             self.loaded[bundle.name] = LoadedModel(bundle, tokenizer, runtime, self._backend)

@@ -132,7 +132,8 @@ async def _load_partner(
     if bundle is None or bundle.revision != partner.revision:
         raise SetupError(
             f"{manifest.name!r} blends in revision {partner.revision} of {name!r}, which is not on "
-            "offer; serve that bundle too, or make this one again"
+            "offer; serve that bundle (a retrained one needs a name of its own), "
+            "or make this one again"
         )
     model = await catalog.load(bundle)
     is_context_encoder = isinstance(bundle.manifest, ContextManifest)

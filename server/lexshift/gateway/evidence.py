@@ -5,10 +5,11 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from lexshift.corpus.index import CorpusIndex
-from lexshift.corpus.words import check_language, check_word, locate, search_form
+from lexshift.corpus.words import check_word, locate, search_form
 from lexshift.gateway import limits
 from lexshift.scoring.change import MIN_USAGES
 from lexshift.scoring.errors import InputError, SetupError
+from lexshift.scoring.language import language_code
 from lexshift.scoring.periods import Years, check_periods
 from lexshift.scoring.sampling import DEFAULT_SAMPLE_SIZE, sample_across_documents
 from lexshift.scoring.tokens import Window
@@ -78,11 +79,12 @@ def check_query(query: Query, corpus: CorpusIndex | None) -> None:
     size = query.sample_size
     if size is not None and not MIN_USAGES <= size <= limits.MAX_SAMPLE_SIZE:
         raise InputError(f"the sample size must be from {MIN_USAGES} to {limits.MAX_SAMPLE_SIZE}")
-    has_texts = any(isinstance(item, str) for period in query.periods for _, item in period.given)
-    if query.uses_corpus or has_texts:
+    if query.uses_corpus:
         check_word(query.word)
-    if has_texts and query.language:
-        check_language(query.language)
+    if len(query.word) > limits.MAX_LABEL_CHARACTERS:
+        raise InputError(f"the word has over {limits.MAX_LABEL_CHARACTERS} characters")
+    if query.language:
+        language_code(query.language)
 
 
 def gather(query: Query, corpus: CorpusIndex | None, window: MakeWindow) -> list[Evidence]:
@@ -134,5 +136,4 @@ def _from_caller(query: Query, period: Period, window: MakeWindow) -> Evidence:
 
 def _find_in(text: str, query: Query) -> Usage:
     check_length(text)
-    language = check_language(query.language) if query.language else None
-    return Usage(text, *locate(query.word, text, language))
+    return Usage(text, *locate(query.word, text, query.language))

@@ -3,6 +3,7 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
+from lexshift.gateway.download import download
 from lexshift.models.bundle import Bundle
 from lexshift.models.network import Network
 from lexshift.models.precision import Placement
@@ -20,6 +21,7 @@ class InProcessBackend:
         self._placement = Placement.choose()
 
     async def load(self, bundle: Bundle) -> Runtime:
+        await download(bundle.backbone.files)
         placement = self._placement
         self._networks[bundle.name] = await asyncio.to_thread(Network.load, bundle, placement)
         return Runtime(

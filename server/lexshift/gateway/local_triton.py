@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
+from lexshift.gateway.download import download
 from lexshift.gateway.triton import TritonBackend
 from lexshift.models.bundle import Bundle
 from lexshift.models.triton_contract import Runtime
@@ -18,6 +19,10 @@ from lexshift.scoring.errors import SetupError
 
 _START_SECONDS = 120
 _STOP_SECONDS = 30
+# Asks Linux for SIGTERM when the parent dies (PR_SET_PDEATHSIG), and then becomes the command.
+_END_WITH_PARENT = (
+    "import ctypes, os, sys; ctypes.CDLL(None).prctl(1, 15); os.execv(sys.argv[1], sys.argv[1:])"
+)
 
 
 class LocalTritonBackend(TritonBackend):
@@ -46,6 +51,7 @@ class LocalTritonBackend(TritonBackend):
 
     async def load(self, bundle: Bundle) -> Runtime:
         if not (self._repository / bundle.name).exists():
+            await download(bundle.backbone.files)
             await asyncio.to_thread(self._export, bundle, self._repository)
         return await super().load(bundle)
 
@@ -91,6 +97,7 @@ def start_tritonserver(
         ),
     }
     command = [
+        *(sys.executable, "-I", "-c", _END_WITH_PARENT),
         str(home / "bin/tritonserver"),
         f"--model-repository={repository}",
         f"--backend-directory={backend.parent}",
@@ -104,7 +111,10 @@ def start_tritonserver(
         *flags,
     ]
     # Standard output is for results, so all that Triton says goes to standard error.
-    return subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, stdout=2)
+    # Its own session keeps Ctrl-C from it, so that the gateway can finish its calls first.
+    return subprocess.Popen(
+        command, env=environment, stdin=subprocess.DEVNULL, stdout=2, start_new_session=True
+    )
 
 
 def stop_tritonserver(process: subprocess.Popen[bytes]) -> None:

@@ -85,7 +85,7 @@ def _translated(bundle: Bundle) -> Iterator[None]:
     try:
         yield
     except InferenceServerException as error:
-        _log.info("Triton failed on %s: %s", bundle.name, error)
+        _log.warning("Triton failed on %s: %s", bundle.name, error)
         raise UnavailableError(
             f"Triton could not run {bundle.name!r} ({error.status().removeprefix('StatusCode.')}); "
             "check that it is up and that its repository holds the model from `lexshift export`"

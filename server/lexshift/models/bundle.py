@@ -118,10 +118,17 @@ def shipped_bundles() -> list[Bundle]:
     return [Bundle.open(path.parent) for path in sorted(_SHIPPED.glob(f"*/{MANIFEST_FILE}"))]
 
 
-def find_bundle(name_or_folder: str) -> Bundle:
-    """A shipped model by its name, or else a bundle by its folder."""
+def find_bundle(name_or_folder: str | None, default: str = DEFAULT_MODEL) -> Bundle:
+    """A shipped model by its name, or a bundle by its folder."""
     shipped = {bundle.name: bundle for bundle in shipped_bundles()}
+    if not name_or_folder:
+        return shipped[default]
     if name_or_folder in shipped:
+        if Path(name_or_folder, MANIFEST_FILE).exists():
+            raise InputError(
+                f"{name_or_folder!r} is both a shipped model and a folder here; write "
+                f"./{name_or_folder} for the folder, or rename the folder"
+            )
         return shipped[name_or_folder]
     if Path(name_or_folder).is_dir():
         return Bundle.open(Path(name_or_folder))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tokenizers import Regex, Tokenizer, pre_tokenizers
 
-from lexshift.scoring.errors import InputError
+from lexshift.scoring.errors import InputError, SetupError
 from lexshift.scoring.usage import Usage, plain_spelling, plain_word, word_span
 
 # Room for a long compound or a short phrase in any script.
@@ -41,7 +41,12 @@ class SpanTokenizer:
     """Tokenises a word apart from its context, so its pieces never depend on its neighbours."""
 
     def __init__(self, tokenizer_file: Path) -> None:
-        self._tokenizer = Tokenizer.from_file(str(tokenizer_file))
+        try:
+            self._tokenizer = Tokenizer.from_str(tokenizer_file.read_text("utf-8"))
+        except Exception as error:  # tokenizers raises nothing narrower
+            raise SetupError(
+                f"the backbone's {tokenizer_file.name} is damaged; delete it and fetch it again"
+            ) from error
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self._opening, self._separator = self._tokenizer.encode("").ids

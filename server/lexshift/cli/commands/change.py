@@ -10,7 +10,7 @@ from lexshift.cli.connection import connect
 from lexshift.cli.indexing import temporary_index
 from lexshift.cli.ranking import score_words, write_ranking
 from lexshift.corpus.words import check_word
-from lexshift.models.bundle import DEFAULT_MODEL, find_bundle
+from lexshift.models.bundle import find_bundle
 from lexshift.scoring.errors import InputError
 from lexshift.scoring.periods import check_periods
 
@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> None:
         words, corpus = _words([arguments.corpus, *arguments.words]), nullcontext()
     else:
         words = _words(arguments.words)
-        find_bundle(arguments.model or DEFAULT_MODEL)  # before the wait for an index
+        find_bundle(arguments.model)  # before the wait for an index
         corpus = (
             temporary_index(source, arguments.language, arguments.encoding)
             if source.is_dir()

@@ -6,11 +6,11 @@ from functools import partial
 
 from lexshift.cli.connection import connect
 from lexshift.cli.output import write_results
-from lexshift.cli.user_table import Fields, cuts_a_word, read_offset, report_problems, score_rows
+from lexshift.cli.user_table import Fields, cuts_a_word, read_offsets, report_problems, score_rows
 from lexshift.client import Context, ContextResult
 from lexshift.corpus.marked import has_marks, read_marked
 from lexshift.corpus.table import Row, read_table
-from lexshift.corpus.words import check_language, has_lemmas, locate
+from lexshift.corpus.words import locate
 from lexshift.models.bundle import default_context_model
 from lexshift.scoring.errors import InputError
 from lexshift.scoring.language import language_code
@@ -35,14 +35,12 @@ _COLUMNS = (
 
 def run(arguments: Namespace) -> None:
     language = language_code(arguments.language) if arguments.language else None
-    # The encoders read more languages than the lemmatiser does.
-    lemmas = check_language(language) if language and has_lemmas(language) else None
     table = read_table(arguments.file, [("context1", "context2")], _ALIASES, arguments.encoding)
-    wanted = arguments.model or default_context_model(language)
-    with connect(arguments.server, wanted) as (client, model):
+    default = default_context_model(language)
+    with connect(arguments.server, arguments.model, default=default) as (client, model):
         rows, stamp = score_rows(
             table,
-            lambda row: (_read_context(row, 1, lemmas), _read_context(row, 2, lemmas)),
+            lambda row: (_read_context(row, 1, language), _read_context(row, 2, language)),
             partial(
                 client.compare_contexts, model=model, language=language, blends=arguments.blend
             ),
@@ -60,10 +58,10 @@ def _read_context(row: Row, side: int, language: str | None) -> Context:
     forms = [
         row.cells.get(f"word{n}context{side}") or row.cells.get(f"word{n}", "") for n in (1, 2)
     ]
-    offsets = [f"word{n}{edge}{side}" for n in (1, 2) for edge in ("start", "end")]
+    columns = [f"word{n}{edge}{side}" for n in (1, 2) for edge in ("start", "end")]
     try:
-        if row.cells.keys() & offsets:
-            start1, end1, start2, end2 = (read_offset(row, column) for column in offsets)
+        if offsets := read_offsets(row, columns):
+            start1, end1, start2, end2 = offsets
             return Context(text, (start1, end1), (start2, end2))
         if has_marks(text):
             return Context(**vars(read_marked(text, forms[0])))

@@ -8,7 +8,7 @@ from lexshift.cli.connection import connect
 from lexshift.cli.indexing import temporary_index
 from lexshift.cli.output import note
 from lexshift.cli.ranking import score_words, write_ranking
-from lexshift.models.bundle import DEFAULT_MODEL, find_bundle
+from lexshift.models.bundle import find_bundle
 from lexshift.scoring.periods import Years
 
 CHANGED = ("care", "space", "intelligence", "address", "energy", "challenge")
@@ -18,7 +18,7 @@ _SAMPLE_SIZE = 50  # half the default, for a shorter first wait
 
 
 def run(arguments: Namespace) -> None:
-    find_bundle(arguments.model or DEFAULT_MODEL).backbone.files()
+    find_bundle(arguments.model).backbone.files()
     note("The State of the Union addresses (American Presidency Project)")
     note(f"known to have changed: {', '.join(CHANGED)}")
     note(f"known to be stable: {', '.join(STABLE)}")

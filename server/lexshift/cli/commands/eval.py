@@ -65,8 +65,8 @@ def _rushifteval(arguments: Namespace, data: Path, parts: Sequence[str]) -> list
 def _cosimlex(arguments: Namespace, data: Path, language: str) -> Iterable[Row]:
     gold = cosimlex.read_cosimlex(data, language)
     sent = [(sdk.Context(**vars(a)), sdk.Context(**vars(b))) for a, b in gold.contexts]
-    wanted = arguments.model or default_context_model(language)
-    with connect(arguments.server, wanted) as (client, model):
+    default = default_context_model(language)
+    with connect(arguments.server, arguments.model, default=default) as (client, model):
         stream = client.compare_contexts(
             sent, model=model, language=language, blends=arguments.blend
         )

@@ -1,7 +1,6 @@
 """`lexshift serve`"""
 
 import asyncio
-import logging
 import signal
 from argparse import Namespace
 from collections.abc import Callable
@@ -44,6 +43,5 @@ async def _serve(settings: Settings, listen: str) -> None:
 
 async def _listen(settings: Settings, listen: str) -> None:
     async with running_gateway(settings, listen) as port:
-        logging.getLogger("lexshift").setLevel(logging.INFO)
         note(f"listening on {listen.rpartition(':')[0]}:{port}")
         await asyncio.Event().wait()
