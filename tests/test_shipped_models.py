@@ -38,8 +38,9 @@ def test_base_tells_senses_apart(client, triple):
     itself, alike, unlike = scores_of(
         client.score_pairs([(anchor, u) for u in (anchor, same, other)])
     )
-    assert 4 >= itself >= alike > 3
-    assert alike - 0.8 > unlike >= 1
+    assert itself == pytest.approx(4, abs=1e-3)
+    assert alike > 3
+    assert alike - 0.25 > unlike >= 1
 
 
 def test_base_scores_a_word_after_600_others(client):

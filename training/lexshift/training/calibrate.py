@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-from lexshift.scoring.calibration import Calibration
+from lexshift.scoring.calibration import HIGHEST_SCORE, LOWEST_SCORE, Calibration
 from lexshift.scoring.errors import InputError
 from lexshift.scoring.pairing import Scores
 
@@ -29,3 +29,11 @@ def fit_calibration(similarities: Scores, labels: Scores) -> Calibration:
         )
     knots = np.array([(similarities[block].mean(), labels[block].mean()) for block in blocks])
     return Calibration(similarities=tuple(knots[:, 0].round(6)), scores=tuple(knots[:, 1].round(6)))
+
+
+def span_the_cosine(calibration: Calibration) -> Calibration:
+    """Carry the line on to the scale's ends, so that a usage scores 4 against itself."""
+    knots = dict(zip(calibration.similarities, calibration.scores, strict=True))
+    knots |= {-1.0: LOWEST_SCORE, 1.0: HIGHEST_SCORE}
+    similarities, scores = zip(*sorted(knots.items()), strict=True)
+    return Calibration(similarities=similarities, scores=scores)

@@ -13,7 +13,7 @@ from lexshift.models.precision import Placement
 from lexshift.scoring.batch import Batch
 from lexshift.scoring.errors import InputError
 from lexshift.scoring.tokens import SpanTokenizer
-from lexshift.training.calibrate import fit_calibration
+from lexshift.training.calibrate import fit_calibration, span_the_cosine
 from lexshift.training.curriculum import draw_curriculum
 from lexshift.training.inference import pair_sequences, raw_similarities
 from lexshift.training.packaging import make_probes, write_bundle
@@ -65,6 +65,8 @@ def _train_pair_model(
         raw_similarities(served, tokenizer, architecture, [pair.usages for pair in held_out]),
         np.array([pair.label for pair in held_out]),
     )
+    if architecture.kind == "bi-encoder":
+        calibration = span_the_cosine(calibration)
     manifest = PairManifest(
         format_version=1,
         name=recipe.name,
