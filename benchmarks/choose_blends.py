@@ -14,7 +14,9 @@ from statistics import fmean
 
 from lexshift.gateway.catalog import Catalog
 from lexshift.gateway.context_scorer import ContextScorer
+from lexshift.gateway.fair_queue import Queues
 from lexshift.gateway.in_process import InProcessBackend
+from lexshift.gateway.limits import Capacity
 from lexshift.models.bundle import find_bundle
 from lexshift.scoring.blend import MEASURES, Blend, Term
 from lexshift.training.cosimlex import LANGUAGES, read_cosimlex, subtask1
@@ -45,7 +47,7 @@ async def measure(data: Path, model: str, blends: Sequence[Blend]) -> dict[str, 
     backend = InProcessBackend()
     await backend.start()
     bundle = find_bundle(model)
-    catalog = Catalog([find_bundle(PARTNER), bundle], backend)
+    catalog = Catalog([find_bundle(PARTNER), bundle], backend, Queues(Capacity.max_queued_tokens))
     scorer = await ContextScorer.with_blends(catalog, bundle, blends)
     figures = {}
     for language in LANGUAGES:

@@ -1,9 +1,9 @@
-import json
 import os
 import signal
 from pathlib import Path
 
 import pytest
+import trustme
 from hypothesis import settings
 
 from lexshift.cli.main import main
@@ -12,10 +12,8 @@ from lexshift.corpus.build import build_index
 from lexshift.gateway.in_process import InProcessBackend
 from lexshift.gateway.server import Settings, private_gateway
 from lexshift.models.bundle import find_bundle, shipped_bundles
-from lexshift.training.recipe import load_recipe
-from lexshift.training.train import train
-from support import MONEY, RIVER, bank_usages, judged_pairs
-from tiny import context_recipe, make_backbone, make_bundle
+from support import TOKEN, write_judged_pairs, write_texts
+from tiny import make_backbone, make_bundle, make_context_bundle
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -41,40 +39,17 @@ def tiny_cross(tmp_path_factory, backbone):
 
 @pytest.fixture(scope="session")
 def data(tmp_path_factory):
-    """A made-up set in MCL-WiC's layout."""
-    folder = tmp_path_factory.mktemp("data")
-    (folder / "rushifteval").mkdir()
-    (folder / "rushifteval/annotated_testset.tsv").write_text("word\t1\t2\t3\n")
-    rows, tags = [], []
-    for number, (*usages, same) in enumerate(judged_pairs(600, seed=0)):
-        rows.append({"id": number, "lemma": "bank"})
-        for side, u in enumerate(usages, start=1):
-            rows[-1] |= {f"sentence{side}": u.text, f"start{side}": u.start, f"end{side}": u.end}
-        tags.append({"id": number, "tag": "T" if same else "F"})
-    training = folder / "mcl-wic/MCL-WiC/training"
-    training.mkdir(parents=True)
-    (training / "training.en-en.data").write_text(json.dumps(rows))
-    (training / "training.en-en.gold").write_text(json.dumps(tags))
-    return folder
+    return write_judged_pairs(tmp_path_factory.mktemp("data"))
 
 
 @pytest.fixture(scope="session")
 def tiny_bert(tmp_path_factory, tiny, data):
-    """A context encoder, with `tiny` as its partner."""
-    folder = tmp_path_factory.mktemp("bert")
-    recipe = context_recipe(folder, make_backbone(folder / "backbone", "bert"), [tiny.folder])
-    return train(load_recipe(recipe), data, folder / "bundle")
+    return make_context_bundle(tmp_path_factory.mktemp("bert"), tiny, data)
 
 
 @pytest.fixture(scope="session")
 def texts(tmp_path_factory):
-    """Ten documents a century. `bank` is by the river until 1899, and about money after."""
-    folder = tmp_path_factory.mktemp("texts")
-    for year in range(1700, 2000, 10):
-        usages = bank_usages(RIVER if year < 1900 else MONEY, 3, seed=year)
-        rare = " A gramophone played." if year == 1900 else ""
-        (folder / f"{year}-paper.txt").write_text(" ".join(u.text for u in usages) + rare)
-    return folder
+    return write_texts(tmp_path_factory.mktemp("texts"))
 
 
 @pytest.fixture(scope="session")
@@ -108,6 +83,19 @@ def public_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("LEXSHIFT_DATA does not name a folder with the public data sets")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def secrets(tmp_path_factory):
+    """An authority, a certificate from it for this machine, and a token."""
+    folder = tmp_path_factory.mktemp("access")
+    authority = trustme.CA()
+    issued = authority.issue_cert("localhost", "127.0.0.1")
+    authority.cert_pem.write_to_path(folder / "ca.crt")
+    issued.cert_chain_pems[0].write_to_path(folder / "tls.crt")
+    issued.private_key_pem.write_to_path(folder / "tls.key")
+    (folder / "tokens").write_text(f"{TOKEN}\n")
+    return folder
 
 
 @pytest.fixture

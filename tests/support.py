@@ -1,18 +1,13 @@
 """Texts and processes that several test files use."""
 
+import json
 import random
 import re
-import socket
-import subprocess
-import sys
-import tempfile
 import time
-from contextlib import contextmanager
-from pathlib import Path
 
 from lexshift.client import Context, Usage
 
-LEXSHIFT = str(Path(sys.executable).with_name("lexshift"))
+TOKEN = "a-token-for-the-tests"
 BRACES = str.maketrans("{}", "[]")
 RIVER = ["river", "water", "fish", "reeds"]
 MONEY = ["money", "loan", "cash", "debt"]
@@ -56,37 +51,37 @@ def scores_of(results):
     return [result.score for result in results]
 
 
-def free_address():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return f"127.0.0.1:{probe.getsockname()[1]}"
-
-
-def wait_for(condition, seconds=90):
+def wait_for(condition, seconds=90, interval=0.05):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.05)
+        time.sleep(interval)
     return value
 
 
-def run_lexshift(*arguments, **options):
-    command = [LEXSHIFT, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, **options)
+def write_judged_pairs(folder):
+    """A made-up set in MCL-WiC's layout."""
+    folder.mkdir(exist_ok=True)
+    (folder / "rushifteval").mkdir()
+    (folder / "rushifteval/annotated_testset.tsv").write_text("word\t1\t2\t3\n")
+    rows, tags = [], []
+    for number, (*usages, same) in enumerate(judged_pairs(600, seed=0)):
+        rows.append({"id": number, "lemma": "bank"})
+        for side, u in enumerate(usages, start=1):
+            rows[-1] |= {f"sentence{side}": u.text, f"start{side}": u.start, f"end{side}": u.end}
+        tags.append({"id": number, "tag": "T" if same else "F"})
+    training = folder / "mcl-wic/MCL-WiC/training"
+    training.mkdir(parents=True)
+    (training / "training.en-en.data").write_text(json.dumps(rows))
+    (training / "training.en-en.gold").write_text(json.dumps(tags))
+    return folder
 
 
-@contextmanager
-def serving(*arguments, **options):
-    """`lexshift serve` as a process, and its address."""
-    with tempfile.TemporaryDirectory() as folder:
-        log = Path(folder, "log")
-        with log.open("w") as stderr:
-            command = [LEXSHIFT, "serve", "--listen", "127.0.0.1:0", *map(str, arguments)]
-            process = subprocess.Popen(command, stderr=stderr, **options)
-        try:
-            wait_for(lambda: "listening on" in log.read_text() or process.poll() is not None)
-            assert process.poll() is None, log.read_text()
-            yield process, log.read_text().split("listening on ")[1].split()[0]
-        finally:
-            process.terminate()
-            process.wait(60)
+def write_texts(folder):
+    """Ten documents a century. `bank` is by the river until 1899, and about money after."""
+    folder.mkdir(exist_ok=True)
+    for year in range(1700, 2000, 10):
+        usages = bank_usages(RIVER if year < 1900 else MONEY, 3, seed=year)
+        rare = " A gramophone played." if year == 1900 else ""
+        (folder / f"{year}-paper.txt").write_text(" ".join(u.text for u in usages) + rare)
+    return folder

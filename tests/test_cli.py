@@ -3,7 +3,6 @@ import io
 import json
 import os
 import shutil
-import signal
 import socket
 import subprocess
 import sys
@@ -14,7 +13,8 @@ import psutil
 import pytest
 
 from lexshift.client import Client
-from support import LEXSHIFT, free_address, marked, run_lexshift, scores_of, serving
+from processes import LEXSHIFT, GatewayProcess, free_address, run_lexshift
+from support import marked, scores_of
 
 PERIODS = ("--periods", "1800-1899,1900-1999")
 
@@ -121,7 +121,6 @@ def test_expected_failures_are_one_line(lexshift, pairs, corpus, texts, address,
         "one or more words": ("change", corpus, *PERIODS),
         "overlap": ("change", corpus, "bank", "--periods", "1800-1900,1900-1999"),
         "server's own corpus": ("change", corpus, "bank", *PERIODS, "--server", address),
-        "no Triton answers": ("serve", "--listen", "127.0.0.1:0", "--triton", free_address()),
         "unknown recipe": ("train", "huge", "--out", pairs.with_name("out")),
         "is missing": ("eval", "--data", texts, *model),
     }.items():
@@ -183,11 +182,9 @@ def test_cyrillic_words_and_paths_under_the_c_locale(tmp_path, tiny):
     assert "1850 повесть.txt" in result.stdout
 
 
-def test_serve_keeps_to_loopback_and_its_own_port_and_stops_cleanly(tiny, lexshift, monkeypatch):
-    with serving("--bundle", tiny.folder, "--preload", "tiny", "--listen", ":0") as (
-        process,
-        address,
-    ):
+def test_serve_keeps_to_loopback_and_its_own_port(tiny, monkeypatch):
+    with GatewayProcess("--bundle", tiny.folder, "--preload", "tiny", "--listen", ":0") as gateway:
+        process, address = gateway.process, gateway.address
         sockets = psutil.Process(process.pid).net_connections()
         assert {each.laddr.ip.removeprefix("::ffff:") for each in sockets} == {"127.0.0.1"}
         monkeypatch.setenv("http_proxy", f"http://{free_address()}")
@@ -196,5 +193,9 @@ def test_serve_keeps_to_loopback_and_its_own_port_and_stops_cleanly(tiny, lexshi
         assert (devices["base"], bool(devices["tiny"])) == (None, True)
         second = run_lexshift("serve", "--listen", address)
         assert second.stderr == f"lexshift: cannot listen on {address}; is it in use?\n"
-        process.send_signal(signal.SIGTERM)
-        assert process.wait(30) == 0
+
+
+def test_serve_without_its_triton_is_one_line():
+    result = run_lexshift("serve", "--listen", ":0", "--triton", free_address())
+    (line,) = result.stderr.splitlines()
+    assert (result.returncode, "no Triton answers" in line) == (1, True)

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from lexshift.client import Client, Error, Usage
-from support import bank_pairs, free_address, marked, scores_of
+from processes import free_address
+from support import bank_pairs, marked, scores_of
 
 GOOD = marked("The [bank] failed.")
 both_kinds = pytest.mark.parametrize("model", ["tiny", "cross"])

@@ -97,6 +97,13 @@ def test_evidence_keeps_the_original_spelling_and_any_position(client):
     assert quoted.year is None
 
 
+def test_a_long_text_is_quoted_around_its_word(client):
+    long = [marked(f"{'old ' * 9000}[bank] {n} {'old ' * 9000}") for n in range(5)]
+    (c,) = client.word_change("bank", {"a": long, "b": NEW}, model="tiny").comparisons
+    quoted = c.earlier_quotation
+    assert (len(quoted.text), quoted.text[quoted.start : quoted.end]) == (2500, "bank")
+
+
 def test_twenty_thousand_usages_over_the_message_limit(client):
     periods = {
         label: [replace(u, text=u.text + " " * 200) for u in bank_usages(topic, 10_000)]

@@ -13,6 +13,8 @@ from lexshift.models.heads import DistanceHead, VectorHead
 from lexshift.models.manifest import PairManifest
 from lexshift.scoring.tokens import SpanTokenizer
 from lexshift.scoring.usage import Usage
+from lexshift.training.recipe import load_recipe
+from lexshift.training.train import train
 
 WIDTH = 32
 LETTERS = string.ascii_letters + string.digits + string.punctuation + "абвгдежзиклмнопрстуя"
@@ -98,3 +100,8 @@ def context_recipe(folder, backbone, partners, name="bert", edit=("", "")):
     """
     (folder / "recipe.toml").write_text(text.replace(*edit))
     return str(folder / "recipe.toml")
+
+
+def make_context_bundle(folder, partner, data):
+    recipe = context_recipe(folder, make_backbone(folder / "backbone", "bert"), [partner.folder])
+    return train(load_recipe(recipe), data, folder / "bundle")

@@ -1,5 +1,6 @@
 """The lexshift SDK. It needs only grpcio and protobuf."""
 
+from lexshift.client._channel import Tls
 from lexshift.client._client import Client
 from lexshift.client._errors import Error
 from lexshift.client._types import (
@@ -32,6 +33,7 @@ __all__ = [
     "PeriodSummary",
     "Quotation",
     "Similarities",
+    "Tls",
     "Usage",
     "WordChange",
 ]

@@ -1,50 +1,40 @@
 """The client."""
 
-import json
-import re
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
-from functools import partial
-from typing import Self
+from typing import Any, Self
 
 import grpc
 
 from lexshift.client import _requests, _responses
-from lexshift.client._errors import Error, translated
+from lexshift.client._attempts import Attempts
+from lexshift.client._channel import Tls, open_channel, token_metadata
+from lexshift.client._errors import Error, translate
 from lexshift.client._streaming import exchange
 from lexshift.client._types import Context, ContextResult, ModelInfo, PairResult, Usage, WordChange
 from lexshift.v1 import lexshift_pb2 as api
 from lexshift.v1.lexshift_pb2_grpc import LexshiftServiceStub
 
-# No call changes anything, so each may be tried again. A second in all rides out a dropped
-# connection, and still reports a wrong address promptly.
-_RETRIES = {
-    "maxAttempts": 4,
-    "initialBackoff": "0.15s",
-    "maxBackoff": "1s",
-    "backoffMultiplier": 2,
-    "retryableStatusCodes": ["UNAVAILABLE"],
-}
-_SERVICE_CONFIG = json.dumps({"methodConfig": [{"name": [{}], "retryPolicy": _RETRIES}]})
-_LOOPBACK = re.compile(r"(localhost|127(\.\d+){3}|\[::1\])(:\d+)?", re.IGNORECASE)
-
 
 class Client:
     """A connection to a gateway, made on first use. Threads may share it.
 
-    A call that fails raises `Error`. A `timeout` is in seconds, and covers the whole call.
+    A call that fails raises `Error`. A `timeout` is in seconds, and covers the whole call. A call
+    that breaks while under way is taken up again, for up to `resume_seconds` without an answer.
     """
 
-    def __init__(self, address: str = "localhost:50051") -> None:
+    def __init__(
+        self,
+        address: str = "localhost:50051",
+        *,
+        tls: Tls | None = None,
+        token: str | None = None,
+        resume_seconds: float = 60,
+    ) -> None:
         self._address = address
-        options = [
-            ("grpc.service_config", _SERVICE_CONFIG),
-            # A result quotes two usages for each pair of periods, which can pass 4 MiB.
-            ("grpc.max_receive_message_length", -1),
-            # gRPC would send even a call to this machine, text and all, through `http_proxy`.
-            ("grpc.enable_http_proxy", int(not _LOOPBACK.fullmatch(address))),
-        ]
-        self._channel = grpc.insecure_channel(address, options)
+        self._resume_seconds = resume_seconds
+        self._metadata = token_metadata(address, tls, token)
+        self._channel = open_channel(address, tls)
         self._stub = LexshiftServiceStub(self._channel)
 
     def close(self) -> None:
@@ -58,8 +48,10 @@ class Client:
         self.close()
 
     def list_models(self, *, timeout: float | None = None) -> list[ModelInfo]:
-        with translated(self._address):
-            response = self._stub.ListModels(api.ListModelsRequest(), timeout=timeout)
+        try:
+            response = self._start(self._stub.ListModels, api.ListModelsRequest(), timeout)
+        except grpc.RpcError as error:
+            raise translate(error, self._address) from error
         return _responses.read_models(response)
 
     def score_pairs(
@@ -73,9 +65,10 @@ class Client:
 
         `pairs` is read lazily, and may be endless. Closing the generator cancels the call.
         """
+        attempts = Attempts(self._address, timeout, self._resume_seconds)
         answers = exchange(
-            self._address,
-            partial(self._stub.ScorePairs, timeout=timeout),
+            attempts,
+            lambda requests: self._start(self._stub.ScorePairs, requests, attempts.timeout),
             lambda chunk: api.ScorePairsRequest(model=model or "", pairs=chunk),
             map(_requests.write_pair, pairs),
         )
@@ -98,9 +91,10 @@ class Client:
         which share one pass.
         """
         names = [blends] if isinstance(blends, str) else list(dict.fromkeys(blends)) or ["default"]
+        attempts = Attempts(self._address, timeout, self._resume_seconds)
         answers = exchange(
-            self._address,
-            partial(self._stub.CompareContexts, timeout=timeout),
+            attempts,
+            lambda requests: self._start(self._stub.CompareContexts, requests, attempts.timeout),
             lambda chunk: api.CompareContextsRequest(
                 model=model or "", language=language or "", blends=names, pairs=chunk
             ),
@@ -131,17 +125,28 @@ class Client:
         requests, unsent = _requests.write_word_change(
             periods, word=word, model=model, language=language, sample_size=sample_size, seed=seed
         )
-        call = self._stub.WordChange(iter(requests), timeout=timeout)
-        result = None
-        try:
-            with translated(self._address):
+        attempts = Attempts(self._address, timeout, self._resume_seconds)
+        most_done = 0
+        while True:
+            call = self._start(self._stub.WordChange, iter(requests), attempts.timeout)
+            try:
                 for response in call:
                     if response.HasField("result"):
-                        result = response.result
-                    elif on_progress:
+                        call.code()  # lets the gateway end the call as OK
+                        return _responses.read_word_change(word, response.result, unsent)
+                    # A call that broke starts afresh, so only new ground counts.
+                    attempts.note_progress(renews_budget=response.progress.done > most_done)
+                    most_done = max(most_done, response.progress.done)
+                    if on_progress:
                         on_progress(response.progress.done, response.progress.total)
-        finally:
-            call.cancel()
-        if result is None:
-            raise Error("INTERNAL", f"{self._address} ended the call without a result")
-        return _responses.read_word_change(word, result, unsent)
+                raise Error("INTERNAL", f"{self._address} ended the call without a result")
+            except grpc.RpcError as error:
+                attempts.pause_or_raise(error)
+            finally:
+                call.cancel()
+
+    def _start(self, method: Callable[..., Any], request: object, timeout: float | None) -> Any:
+        try:
+            return method(request, timeout=timeout, metadata=self._metadata)
+        except ValueError as error:  # gRPC's word for a closed channel
+            raise Error("CANCELLED", "the client is closed") from error

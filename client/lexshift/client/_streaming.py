@@ -1,53 +1,110 @@
-"""Drives a bidirectional call from the caller's own thread."""
+"""Drives a bidirectional call from the caller's own thread, and resumes it if it breaks."""
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from queue import SimpleQueue
 from typing import Any
 
-from lexshift.client._errors import Error, translated
+import grpc
+
+from lexshift.client._attempts import Attempts
+from lexshift.client._errors import Error
 from lexshift.client._requests import Item, UnsendableError, chunks, sendable
 
 # A chunk is about two of the encoder's batches. Two more wait at the gateway, so it never idles.
 _ITEMS_PER_CHUNK = 32
 _CHUNKS_IN_FLIGHT = 3
 
+StartCall = Callable[[Iterator[Any]], Any]
+
 
 def exchange(
-    address: str,
-    start_call: Callable[[Iterator[Any]], Any],
+    attempts: Attempts,
+    start_call: StartCall,
     make_request: Callable[[list[Item]], Any],
     items: Iterable[Item | UnsendableError],
 ) -> Generator[tuple[Any, Any], None, None]:
-    """For each item in order: its result (or why it was not sent), and the model's stamp.
+    """For each item, once and in order: its result (or why it was not sent), and the model's stamp.
 
     gRPC would pull `items` far ahead on a thread of its own, and hide their exceptions. Here they
     are pulled by whoever reads the results, a few chunks ahead at most.
     """
-    outbox: SimpleQueue[Any] = SimpleQueue()
-    unanswered: deque[list[Item | UnsendableError]] = deque()
-    call = start_call(iter(outbox.get, None))
+    stream = _Stream(attempts, start_call)
+    sent: deque[list[Item | UnsendableError]] = deque()
 
     def answers() -> Iterator[tuple[Any, Any]]:
-        with translated(address):
-            response = next(call, None)
-        if response is None:
-            raise Error("INTERNAL", f"{address} ended the stream with items unanswered")
+        response = stream.receive()
         results = iter(response.results)
-        for item in unanswered.popleft():
+        for item in sent.popleft():
             yield item if isinstance(item, UnsendableError) else next(results), response.model
 
     try:
         for chunk in chunks(items, _ITEMS_PER_CHUNK):
-            outbox.put(make_request(sendable(chunk)))
-            unanswered.append(chunk)
-            if len(unanswered) == _CHUNKS_IN_FLIGHT:
+            stream.send(make_request(sendable(chunk)))
+            sent.append(chunk)
+            if len(sent) == _CHUNKS_IN_FLIGHT:
                 yield from answers()
-        outbox.put(None)
-        while unanswered:
+        stream.finish_sending()
+        while sent:
             yield from answers()
-        with translated(address):
-            next(call, None)  # the call's status
+        stream.await_status()
     finally:
-        outbox.put(None)
-        call.cancel()
+        stream.close()
+
+
+class _Stream:
+    """One response for each request, over as many calls as it takes."""
+
+    def __init__(self, attempts: Attempts, start_call: StartCall) -> None:
+        self._attempts = attempts
+        self._start_call = start_call
+        self._unanswered: deque[Any] = deque()
+        self._has_sent_all = False
+        self._revision: str | None = None
+        self._open()
+
+    def send(self, request: Any) -> None:
+        self._unanswered.append(request)
+        self._outbox.put(request)
+
+    def finish_sending(self) -> None:
+        self._has_sent_all = True
+        self._outbox.put(None)
+
+    def receive(self) -> Any:
+        while True:
+            try:
+                response = next(self._call, None)
+                break
+            except grpc.RpcError as error:
+                self.close()
+                self._attempts.pause_or_raise(error)
+                self._open()
+        if response is None:
+            raise Error("INTERNAL", f"{self._attempts.address} ended the stream too soon")
+        self._revision = self._revision or response.model.revision
+        if response.model.revision != self._revision:
+            raise Error(
+                "ABORTED",
+                f"the stream broke, and the model went from revision {self._revision} "
+                f"to {response.model.revision} meanwhile; start again, so as not to mix scores",
+            )
+        self._unanswered.popleft()
+        self._attempts.note_progress(renews_budget=True)
+        return response
+
+    def await_status(self) -> None:
+        """Let the gateway end the call as OK. Every item is answered, so no failure matters now."""
+        self._call.code()
+
+    def close(self) -> None:
+        self._outbox.put(None)
+        self._call.cancel()
+
+    def _open(self) -> None:
+        self._outbox: SimpleQueue[Any] = SimpleQueue()
+        for request in self._unanswered:
+            self._outbox.put(request)
+        if self._has_sent_all:
+            self._outbox.put(None)
+        self._call = self._start_call(iter(self._outbox.get, None))

@@ -33,6 +33,12 @@ class Limits:
     max_sample_size: int
     max_usages: int
     max_call_bytes: int
+    max_message_bytes: int
+    max_message_items: int
+    max_streams: int
+    max_streams_per_caller: int
+    max_queued_tokens: int
+    max_held_bytes: int
 
 
 @dataclass(frozen=True)

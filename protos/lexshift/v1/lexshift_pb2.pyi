@@ -68,7 +68,9 @@ class ModelStamp(_message.Message):
     revision: _builtins.str
     """A hash of the model's bundle."""
     precision: _builtins.str
-    """The number format of the encoder's matrix products: "fp32" or "bf16"."""
+    """The number format of the encoder's matrix products: "fp32", "bf16", or "bf16+fp32" where
+    Triton replicas differ.
+    """
     def __init__(
         self,
         *,
@@ -198,6 +200,12 @@ class Limits(_message.Message):
     MAX_SAMPLE_SIZE_FIELD_NUMBER: _builtins.int
     MAX_USAGES_FIELD_NUMBER: _builtins.int
     MAX_CALL_BYTES_FIELD_NUMBER: _builtins.int
+    MAX_MESSAGE_BYTES_FIELD_NUMBER: _builtins.int
+    MAX_MESSAGE_ITEMS_FIELD_NUMBER: _builtins.int
+    MAX_STREAMS_FIELD_NUMBER: _builtins.int
+    MAX_STREAMS_PER_CALLER_FIELD_NUMBER: _builtins.int
+    MAX_QUEUED_TOKENS_FIELD_NUMBER: _builtins.int
+    MAX_HELD_BYTES_FIELD_NUMBER: _builtins.int
     max_text_characters: _builtins.int
     """Code points in one text."""
     max_target_tokens: _builtins.int
@@ -210,6 +218,18 @@ class Limits(_message.Message):
     """Usages sent in one WordChange call."""
     max_call_bytes: _builtins.int
     """Bytes sent in one WordChange call."""
+    max_message_bytes: _builtins.int
+    """Bytes in one request message."""
+    max_message_items: _builtins.int
+    """Pairs in one request message."""
+    max_streams: _builtins.int
+    """Open calls. One more gets RESOURCE_EXHAUSTED."""
+    max_streams_per_caller: _builtins.int
+    """Open calls on one connection."""
+    max_queued_tokens: _builtins.int
+    """Tokens at the backend at once. Beyond them, open streams wait their turn."""
+    max_held_bytes: _builtins.int
+    """Memory for all WordChange calls together. Beyond it they get RESOURCE_EXHAUSTED."""
     def __init__(
         self,
         *,
@@ -219,10 +239,16 @@ class Limits(_message.Message):
         max_sample_size: _builtins.int = ...,
         max_usages: _builtins.int = ...,
         max_call_bytes: _builtins.int = ...,
+        max_message_bytes: _builtins.int = ...,
+        max_message_items: _builtins.int = ...,
+        max_streams: _builtins.int = ...,
+        max_streams_per_caller: _builtins.int = ...,
+        max_queued_tokens: _builtins.int = ...,
+        max_held_bytes: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["max_call_bytes", b"max_call_bytes", "max_periods", b"max_periods", "max_sample_size", b"max_sample_size", "max_target_tokens", b"max_target_tokens", "max_text_characters", b"max_text_characters", "max_usages", b"max_usages"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["max_call_bytes", b"max_call_bytes", "max_held_bytes", b"max_held_bytes", "max_message_bytes", b"max_message_bytes", "max_message_items", b"max_message_items", "max_periods", b"max_periods", "max_queued_tokens", b"max_queued_tokens", "max_sample_size", b"max_sample_size", "max_streams", b"max_streams", "max_streams_per_caller", b"max_streams_per_caller", "max_target_tokens", b"max_target_tokens", "max_text_characters", b"max_text_characters", "max_usages", b"max_usages"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -785,7 +811,9 @@ class Quotation(_message.Message):
     """The document's year, for a usage from the corpus."""
     @_builtins.property
     def usage(self) -> Global___Usage:
-        """The text, the word's offsets and the document."""
+        """The text, the word's offsets in it and the document. A text of over 2,500 characters is cut
+        around the word.
+        """
 
     def __init__(
         self,

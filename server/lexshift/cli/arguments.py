@@ -1,11 +1,13 @@
-"""The command line's grammar. Only the standard library is imported here."""
+"""The command line's grammar. Nothing here needs an extra."""
 
 import argparse
 import re
+import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
+from lexshift.cli.serve_options import add_serve_options, options_from_environment
 from lexshift.scoring.periods import Years
 
 _PERIOD = re.compile(r"(\d{1,4})(?:\s*(?:[-–—:]|\.\.)\s*(\d{1,4}))?")
@@ -30,6 +32,11 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     )
     remote = _options()
     remote.add_argument("--server", metavar="HOST:PORT", help="use this gateway, not a private one")
+    remote.add_argument("--tls", action="store_true", help="encrypt, trusting public authorities")
+    remote.add_argument("--tls-ca", type=Path, metavar="FILE", help="encrypt, trusting this one")
+    remote.add_argument("--tls-cert", type=Path, metavar="FILE", help="a client certificate")
+    remote.add_argument("--tls-key", type=Path, metavar="FILE", help="its private key")
+    remote.add_argument("--token-file", type=Path, metavar="FILE", help="holds a bearer token")
     texts = _options()
     texts.add_argument("--language", metavar="L", help="the texts' ISO 639 code, such as en or ru")
     texts.add_argument("--encoding", help="the files' encoding (default: detected)")
@@ -73,11 +80,7 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     contexts.add_argument("file", type=Path, metavar="FILE", help="CSV or TSV, such as CoSimLex")
 
     serve = command("serve", "run the gateway")
-    serve.add_argument("--listen", type=_address, default="127.0.0.1:50051", metavar="HOST:PORT")
-    serve.add_argument("--corpus", type=Path, metavar="FILE", help="an index to answer from")
-    serve.add_argument("--triton", metavar="HOST:PORT|local", help="run the encoders in Triton")
-    _repeatable(serve, "--bundle", "FOLDER", "offer this bundle too")
-    _repeatable(serve, "--preload", "NAME", "load this model before listening")
+    add_serve_options(serve)
 
     train = command("train", "train a bundle, or resume a killed run", data)
     train.add_argument("recipe", metavar="RECIPE", help="a shipped recipe's name, or a TOML file")
@@ -99,7 +102,10 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     _repeatable(export, "--model", "NAME|FOLDER", "export this model (default: every shipped one)")
     export.add_argument("--config-only", action="store_true", help="leave out the weights")
 
-    return parser.parse_args(argv)
+    given = list(sys.argv[1:] if argv is None else argv)
+    if given[:1] == ["serve"]:
+        given += options_from_environment(serve, given)
+    return parser.parse_args(given)
 
 
 def _options() -> argparse.ArgumentParser:
@@ -122,10 +128,3 @@ def _periods(text: str) -> list[Years]:
     if len(periods) < 2:
         raise argparse.ArgumentTypeError("give two or more, like 1790-1900,1950-2026")
     return periods
-
-
-def _address(text: str) -> str:
-    host, _, port = text.rpartition(":")
-    if not port.isdecimal() or int(port) > 65535:
-        raise argparse.ArgumentTypeError(f"{text!r} is not like 127.0.0.1:50051")
-    return f"{host or '127.0.0.1'}:{port}"

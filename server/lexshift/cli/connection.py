@@ -1,10 +1,11 @@
 """Connects a command to a gateway: the one that `--server` names, or a private one."""
 
+from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from lexshift.client import Client
+from lexshift.client import Client, Tls
 from lexshift.gateway.backend import Backend
 from lexshift.gateway.server import Settings, private_gateway
 from lexshift.models.bundle import DEFAULT_MODEL, find_bundle, with_shipped_partners
@@ -12,17 +13,28 @@ from lexshift.models.bundle import DEFAULT_MODEL, find_bundle, with_shipped_part
 
 @contextmanager
 def connect(
-    server: str | None, model: str | None, corpus: Path | None = None, default: str = DEFAULT_MODEL
+    arguments: Namespace, corpus: Path | None = None, default: str = DEFAULT_MODEL
 ) -> Iterator[tuple[Client, str | None]]:
-    """A client, and the name by which its gateway knows `model`."""
-    if server:
-        with Client(server) as client:
-            yield client, model
+    """A client, and the name by which its gateway knows `--model`."""
+    if getattr(arguments, "server", None):
+        with _remote_client(arguments) as client:
+            yield client, arguments.model
         return
-    bundle = find_bundle(model, default)
+    bundle = find_bundle(arguments.model, default)
     settings = Settings(with_shipped_partners([bundle]), in_process_backend, corpus)
     with private_gateway(settings) as address, Client(address) as client:
         yield client, bundle.name
+
+
+def _remote_client(arguments: Namespace) -> Client:
+    files = (arguments.tls_ca, arguments.tls_cert, arguments.tls_key)
+    tls = (
+        Tls(*(path and path.read_bytes() for path in files))
+        if arguments.tls or any(files)
+        else None
+    )
+    token = arguments.token_file and arguments.token_file.read_text("utf-8-sig", errors="replace")
+    return Client(arguments.server, tls=tls, token=token)
 
 
 def in_process_backend() -> Backend:

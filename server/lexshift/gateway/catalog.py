@@ -4,14 +4,17 @@ import asyncio
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from weakref import WeakSet
 
 import numpy as np
 
-from lexshift.gateway.backend import Backend
+from lexshift.gateway.backend import Backend, Runner
 from lexshift.gateway.download import download
+from lexshift.gateway.fair_queue import Queues
+from lexshift.gateway.logs import log
 from lexshift.models.backbone import TOKENIZER_FILE
 from lexshift.models.bundle import Bundle
-from lexshift.models.triton_contract import Runtime
 from lexshift.scoring.batch import Outputs, batches
 from lexshift.scoring.errors import NotFoundError, SetupError
 from lexshift.scoring.tokens import SpanTokenizer, TokenSequence
@@ -27,8 +30,8 @@ OnProgress = Callable[[int, int], None]
 class LoadedModel:
     bundle: Bundle
     tokenizer: SpanTokenizer
-    runtime: Runtime
-    backend: Backend
+    runner: Runner
+    queues: Queues
 
     async def encode(
         self, sequences: Iterable[TokenSequence], on_progress: OnProgress | None = None
@@ -48,24 +51,31 @@ class LoadedModel:
 
         try:
             for batch in batches(distinct):
-                running.append(asyncio.create_task(self.backend.encode(self.bundle, batch)))
+                work = self.queues.tokens.run(
+                    len(batch.input_ids), partial(self.runner.encode, batch)
+                )
+                running.append(asyncio.create_task(work))
                 if len(running) == _BATCHES_IN_FLIGHT:
                     await collect_oldest()
             while running:
                 await collect_oldest()
         finally:
             for task in running:
-                task.cancel()
+                if not task.cancel() and not task.cancelled():
+                    task.exception()  # or asyncio reports that nobody looked
         return dict(zip(distinct, rows, strict=True))
 
 
 class Catalog:
-    def __init__(self, bundles: Sequence[Bundle], backend: Backend) -> None:
-        """Of two bundles with one name, the later is offered."""
-        self.bundles = {bundle.name: bundle for bundle in bundles}
-        self.loaded: dict[str, LoadedModel] = {}
+    def __init__(self, bundles: Sequence[Bundle], backend: Backend, queues: Queues) -> None:
         self._backend = backend
+        self._queues = queues
+        # Replaced, but still in use by running calls.
+        self._retired: WeakSet[Runner] = WeakSet()
+        # Both by revision.
+        self.loaded: dict[str, LoadedModel] = {}
         self._loading: dict[str, asyncio.Task[LoadedModel]] = {}
+        self._offer(bundles)
 
     def bundle(self, name: str) -> Bundle:
         if name not in self.bundles:
@@ -75,20 +85,58 @@ class Catalog:
         return self.bundles[name]
 
     async def load(self, bundle: Bundle) -> LoadedModel:
-        name = bundle.name
-        if name in self.loaded:
-            return self.loaded[name]
-        if name not in self._loading:
-            self._loading[name] = asyncio.create_task(self._load(bundle))
+        revision = bundle.revision
+        if revision in self.loaded:
+            return self.loaded[revision]
+        if revision not in self._loading:
+            self._loading[revision] = asyncio.create_task(self._load(bundle))
         # Callers share one load, which outlives any of them that cancels.
-        return await asyncio.shield(self._loading[name])
+        return await asyncio.shield(self._loading[revision])
+
+    async def preload(self, name: str) -> None:
+        """Load a model, and the partners of its blends."""
+        bundle = self.bundle(name)
+        for revision in (bundle.revision, *bundle.partners.values()):
+            await self.load(self.by_revision[revision])
+
+    async def replace(self, bundles: Sequence[Bundle]) -> None:
+        """Load the new revisions of the models in use, and only then offer them.
+
+        Running calls keep the revision that they have, which is freed after the last of them.
+        """
+        in_use = {model.bundle.name for model in self.loaded.values()}
+        try:
+            for bundle in {bundle.name: bundle for bundle in bundles}.values():
+                if bundle.name in in_use:
+                    await self.load(bundle)
+            self._offer(bundles)
+        finally:
+            for revision in self.loaded.keys() - self.by_revision.keys():
+                self._retired.add(self.loaded.pop(revision).runner)
+
+    async def check(self) -> bool:
+        """Whether the backend is up, and every loaded model on offer answers a canary."""
+        is_up = await self._backend.check()
+        models = [
+            model for model in self.loaded.values() if model.bundle.revision in self.by_revision
+        ]
+        # Retired runners are checked too, which keeps them repaired, but have no say.
+        runners = [*(model.runner for model in models), *self._retired]
+        verdicts = await asyncio.gather(*(runner.check() for runner in runners))
+        return is_up and all(verdicts[: len(models)])
+
+    def _offer(self, bundles: Sequence[Bundle]) -> None:
+        """Of two bundles with one name the later is offered. The earlier may still be a partner."""
+        self.bundles = {bundle.name: bundle for bundle in bundles}
+        self.by_revision = {bundle.revision: bundle for bundle in bundles}
 
     async def _load(self, bundle: Bundle) -> LoadedModel:
         try:
             await download(lambda: bundle.backbone.file(TOKENIZER_FILE))
             tokenizer = await asyncio.to_thread(bundle.tokenizer)
-            runtime = await self._backend.load(bundle)
-            self.loaded[bundle.name] = LoadedModel(bundle, tokenizer, runtime, self._backend)
-            return self.loaded[bundle.name]
+            model = LoadedModel(bundle, tokenizer, await self._backend.load(bundle), self._queues)
+            self.loaded[bundle.revision] = model
+            log("model loaded", model=bundle.name, **model.runner.runtime.model_dump())
+            return model
         finally:
-            del self._loading[bundle.name]
+            del self._loading[bundle.revision]

@@ -1,7 +1,6 @@
 """Measures how close two words are in each of two passages."""
 
-import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -92,10 +91,10 @@ class ContextScorer:
         return cls(model, blends, sources)
 
     async def score_contexts(
-        self, items: Sequence[tuple[Passage, Passage]]
+        self, items: Iterable[tuple[Passage, Passage]]
     ) -> list[ContextScore | InputError]:
         """A bad item gets its own error, and costs the others nothing."""
-        prepared = await asyncio.to_thread(prepare_each, items, self._windows)
+        prepared = await self.model.queues.compute(prepare_each, items, self._windows)
         passages = [passage for item in prepared if isinstance(item, list) for passage in item]
         if not passages:
             return [item for item in prepared if isinstance(item, InputError)]
@@ -127,13 +126,13 @@ def _find_blend(manifest: ContextManifest, name: str, language: str | None) -> B
 async def _load_partner(
     catalog: Catalog, manifest: ContextManifest, name: str
 ) -> LayerSource | PairSource:
-    partner, bundle = manifest.partners[name], catalog.bundles.get(name)
+    partner = manifest.partners[name]
     # The scale's constants hold only for the weights that they were measured on.
-    if bundle is None or bundle.revision != partner.revision:
+    bundle = catalog.by_revision.get(partner.revision)
+    if bundle is None:
         raise SetupError(
             f"{manifest.name!r} blends in revision {partner.revision} of {name!r}, which is not on "
-            "offer; serve that bundle (a retrained one needs a name of its own), "
-            "or make this one again"
+            "offer; serve that bundle too, or make this one again"
         )
     model = await catalog.load(bundle)
     is_context_encoder = isinstance(bundle.manifest, ContextManifest)

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
-from lexshift.corpus.index import CorpusIndex
+from lexshift.corpus.index import CorpusIndex, DatedUsage
 from lexshift.corpus.words import check_word, locate, search_form
 from lexshift.gateway import limits
+from lexshift.gateway.pair_scorer import PairScorer
 from lexshift.scoring.change import MIN_USAGES
 from lexshift.scoring.errors import InputError, SetupError
 from lexshift.scoring.language import language_code
@@ -15,7 +17,10 @@ from lexshift.scoring.sampling import DEFAULT_SAMPLE_SIZE, sample_across_documen
 from lexshift.scoring.tokens import Window
 from lexshift.scoring.usage import Usage, check_length, word_span
 
-MakeWindow = Callable[[Usage], Window]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_USAGES_PER_SLICE = 200
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,12 @@ class Query:
     @property
     def uses_corpus(self) -> bool:
         return any(period.years for period in self.periods)
+
+    @property
+    def size(self) -> int:
+        """The most usages to score for a period."""
+        default = DEFAULT_SAMPLE_SIZE if self.uses_corpus else limits.MAX_SAMPLE_SIZE
+        return self.sample_size or default
 
 
 @dataclass(frozen=True)
@@ -62,8 +73,6 @@ class Evidence:
 def check_query(query: Query, corpus: CorpusIndex | None) -> None:
     """Refuse a call before any model is loaded for it."""
     labels = [period.label for period in query.periods]
-    if not 2 <= len(labels) <= limits.MAX_PERIODS:
-        raise InputError(f"give from 2 to {limits.MAX_PERIODS} periods, not {len(labels)}")
     if query.uses_corpus:
         if any(period.years is None or period.given for period in query.periods):
             raise InputError("give either years for every period, or usages for every period")
@@ -87,51 +96,64 @@ def check_query(query: Query, corpus: CorpusIndex | None) -> None:
         language_code(query.language)
 
 
-def gather(query: Query, corpus: CorpusIndex | None, window: MakeWindow) -> list[Evidence]:
-    if corpus is not None and query.uses_corpus:
-        return _from_corpus(query, corpus, window)
-    return [_from_caller(query, period, window) for period in query.periods]
-
-
-def _from_corpus(query: Query, corpus: CorpusIndex, window: MakeWindow) -> list[Evidence]:
+async def gather(query: Query, corpus: CorpusIndex | None, scorer: PairScorer) -> list[Evidence]:
+    if corpus is None or not query.uses_corpus:
+        return [await _from_caller(query, period, scorer) for period in query.periods]
     labels = dict(sorted((period.years, period.label) for period in query.periods if period.years))
-    size = query.sample_size or DEFAULT_SAMPLE_SIZE
+    periods = await scorer.model.queues.compute(
+        corpus.find, query.word, list(labels), query.size, query.seed
+    )
+
+    def witness(hit: DatedUsage) -> Witness:
+        return Witness(hit.usage, scorer.window(hit.usage), hit.usage.document, hit.year)
+
     return [
-        Evidence(
-            label,
-            found.forms,
-            [
-                Witness(hit.usage, window(hit.usage), hit.usage.document, hit.year)
-                for hit in found.sample
-            ],
-            [],
-        )
-        for label, found in zip(
-            labels.values(), corpus.find(query.word, list(labels), size, query.seed), strict=True
-        )
+        Evidence(label, found.forms, await _in_slices(scorer, witness, found.sample), [])
+        for label, found in zip(labels.values(), periods, strict=True)
     ]
 
 
-def _from_caller(query: Query, period: Period, window: MakeWindow) -> Evidence:
-    witnesses: list[Witness] = []
+async def _from_caller(query: Query, period: Period, scorer: PairScorer) -> Evidence:
+    """Every usage is checked, but only those of the sample are tokenised whole."""
+    usages: list[Usage] = []
     forms: Counter[str] = Counter()
     left_out = []
-    for position, given in period.given:
+
+    def take(numbered: tuple[int, Usage | str]) -> None:
+        position, given = numbered
         try:
             usage = given if isinstance(given, Usage) else _find_in(given, query)
-            document = len(witnesses) if usage.document is None else usage.document
-            witnesses.append(Witness(usage, window(usage), document))
+            if len(usage.document or "") > limits.MAX_DOCUMENT_CHARACTERS:
+                raise InputError(f"document has over {limits.MAX_DOCUMENT_CHARACTERS} characters")
+            word = usage.text[slice(*word_span(usage.text, usage.start, usage.end))]
+            scorer.model.tokenizer.word(word)
         except InputError as error:
             left_out.append((position, str(error)))
         else:
-            start, end = word_span(usage.text, usage.start, usage.end)
-            forms[search_form(usage.text[start:end])] += 1
-    chosen = sample_across_documents(
-        [witness.document for witness in witnesses],
-        query.sample_size or limits.MAX_SAMPLE_SIZE,
-        query.seed,
+            usages.append(usage)
+            forms[search_form(word)] += 1
+
+    await _in_slices(scorer, take, period.given)
+    documents = [usage.document or number for number, usage in enumerate(usages)]
+    chosen = await scorer.model.queues.compute(
+        sample_across_documents, documents, query.size, query.seed
     )
-    return Evidence(period.label, forms, [witnesses[position] for position in chosen], left_out)
+    sample = await _in_slices(
+        scorer, lambda n: Witness(usages[n], scorer.window(usages[n]), documents[n]), chosen
+    )
+    return Evidence(period.label, forms, sample, left_out)
+
+
+async def _in_slices(
+    scorer: PairScorer, work: Callable[[Item], Result], items: Sequence[Item]
+) -> list[Result]:
+    """Off the event loop, a little at a time: others get their turn, and a cancelled call stops."""
+    results: list[Result] = []
+    for start in range(0, len(items), _USAGES_PER_SLICE):
+        results += await scorer.model.queues.compute(
+            list, map(work, items[start : start + _USAGES_PER_SLICE])
+        )
+    return results
 
 
 def _find_in(text: str, query: Query) -> Usage:

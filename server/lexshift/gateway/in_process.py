@@ -1,36 +1,61 @@
 """The embedded backend: the encoder runs on a thread of the gateway's own process."""
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import dataclass
 
+import numpy as np
+
+from lexshift.gateway.backend import CANARY_SECONDS, canary
 from lexshift.gateway.download import download
 from lexshift.models.bundle import Bundle
 from lexshift.models.network import Network
 from lexshift.models.precision import Placement
 from lexshift.models.triton_contract import Runtime
 from lexshift.scoring.batch import Batch, Outputs
+from lexshift.scoring.errors import SetupError
+
+
+@dataclass(frozen=True, eq=False)
+class InProcessRunner:
+    bundle: Bundle
+    network: Network
+    runtime: Runtime
+    worker: Executor
+
+    async def encode(self, batch: Batch) -> Outputs:
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self.worker, self.network.infer, batch)
+
+    async def check(self) -> bool:
+        try:
+            outputs = await asyncio.wait_for(self.encode(canary(self.bundle)), CANARY_SECONDS)
+        except (TimeoutError, RuntimeError):
+            return False
+        return bool(np.isfinite(outputs).all())
 
 
 class InProcessBackend:
     def __init__(self) -> None:
-        self._networks: dict[str, Network] = {}
         # One pass at a time: torch already spreads a pass over every core.
         self._worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="encoder")
 
     async def start(self) -> None:
         self._placement = Placement.choose()
 
-    async def load(self, bundle: Bundle) -> Runtime:
+    async def load(self, bundle: Bundle) -> InProcessRunner:
         await download(bundle.backbone.files)
         placement = self._placement
-        self._networks[bundle.name] = await asyncio.to_thread(Network.load, bundle, placement)
-        return Runtime(
+        network = await asyncio.to_thread(Network.load, bundle, placement)
+        if Bundle.open(bundle.folder).revision != bundle.revision:
+            raise SetupError(f"the bundle of {bundle.name!r} has changed; send the gateway SIGHUP")
+        runtime = Runtime(
             revision=bundle.revision, device=placement.device, precision=placement.precision
         )
+        return InProcessRunner(bundle, network, runtime, self._worker)
 
-    async def encode(self, bundle: Bundle, batch: Batch) -> Outputs:
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._worker, self._networks[bundle.name].infer, batch)
+    async def check(self) -> bool:
+        return True
 
     async def close(self) -> None:
         await asyncio.to_thread(self._worker.shutdown, cancel_futures=True)

@@ -1,7 +1,28 @@
-"""The largest WordChange call that the gateway takes. `ListModels` publishes these."""
+"""The largest calls that the gateway takes. `ListModels` publishes these."""
 
+from dataclasses import dataclass
+
+MAX_MESSAGE_BYTES = 4 * 2**20  # gRPC's own default, so that every client library can reach it
+MAX_MESSAGE_ITEMS = 10_000  # the answer to so many still fits in one message
 MAX_PERIODS = 50  # five centuries by decade
 MAX_SAMPLE_SIZE = 1000  # ten times the paper's; pairs grow with its square
 MAX_USAGES = 200_000
 MAX_CALL_BYTES = 128 * 2**20
 MAX_LABEL_CHARACTERS = 200
+MAX_DOCUMENT_CHARACTERS = 1000  # a long address or path
+UPLOAD_PAUSE_SECONDS = 60  # between the requests of a WordChange call, which hold memory
+
+
+@dataclass(frozen=True)
+class Capacity:
+    """What all calls share. The operator sets these."""
+
+    max_streams: int = 256
+    # Four full batches: enough for Triton to join requests, and a short wait for a newcomer.
+    max_queued_tokens: int = 4096
+    # For the usages and vectors that WordChange calls hold. The largest single call fits.
+    max_held_bytes: int = 2**30
+
+    @property
+    def max_streams_per_caller(self) -> int:
+        return max(self.max_streams // 2, 1)

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import signal
 import subprocess
 import sys
 import sysconfig
@@ -11,14 +12,15 @@ from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
+from lexshift.gateway.backend import Runner
 from lexshift.gateway.download import download
+from lexshift.gateway.logs import log
 from lexshift.gateway.triton import TritonBackend
 from lexshift.models.bundle import Bundle
-from lexshift.models.triton_contract import Runtime
 from lexshift.scoring.errors import SetupError
 
 _START_SECONDS = 120
-_STOP_SECONDS = 30
+_STOP_SECONDS = 10
 # Asks Linux for SIGTERM when the parent dies (PR_SET_PDEATHSIG), and then becomes the command.
 _END_WITH_PARENT = (
     "import ctypes, os, sys; ctypes.CDLL(None).prctl(1, 15); os.execv(sys.argv[1], sys.argv[1:])"
@@ -35,25 +37,33 @@ class LocalTritonBackend(TritonBackend):
         self._process: subprocess.Popen[bytes] | None = None
         # Whoever reaches Triton can make it load code, so it gets a socket in a folder that only
         # this user can enter. Triton appends ":PORT" to any address, here to the file's name.
-        self._socket = f"unix:{self._folder.name}/triton"
-        self.address = f"{self._socket}:1"
-        super().__init__(self.address)
+        socket = f"unix:{self._folder.name}/triton"
+        self._flags = [
+            *private_flags(self._repository),
+            f"--grpc-address={socket}",
+            "--grpc-port=1",
+        ]
+        super().__init__([f"{socket}:1"])
 
     async def start(self) -> None:
         self._repository.mkdir()
-        flags = [f"--grpc-address={self._socket}", "--grpc-port=1"]
-        self._process = start_tritonserver(self._repository, Path(self._folder.name), flags)
+        self._process = start_tritonserver(Path(self._folder.name), self._flags)
         deadline = time.monotonic() + _START_SECONDS
-        while not await self.is_live():
+        while not await super().check():
             if self._process.poll() is not None or time.monotonic() > deadline:
                 raise SetupError("the local Triton did not start; see its messages above")
             await asyncio.sleep(0.1)
 
-    async def load(self, bundle: Bundle) -> Runtime:
-        if not (self._repository / bundle.name).exists():
-            await download(bundle.backbone.files)
-            await asyncio.to_thread(self._export, bundle, self._repository)
+    async def load(self, bundle: Bundle) -> Runner:
+        await download(bundle.backbone.files)
+        await asyncio.to_thread(self._export, bundle, self._repository)
         return await super().load(bundle)
+
+    async def check(self) -> bool:
+        if self._process is not None and self._process.poll() is not None:
+            log("restarting the local Triton", status=self._process.returncode)
+            self._process = start_tritonserver(Path(self._folder.name), self._flags)
+        return await super().check()
 
     async def close(self) -> None:
         await super().close()
@@ -62,10 +72,22 @@ class LocalTritonBackend(TritonBackend):
         self._folder.cleanup()
 
 
-def start_tritonserver(
-    repository: Path, scratch: Path, flags: Sequence[str]
-) -> subprocess.Popen[bytes]:
-    """Start Triton with gRPC alone, loading models on request. `flags` say where it listens."""
+def private_flags(repository: Path) -> list[str]:
+    """For a quiet Triton with gRPC alone, which loads models when the gateway asks."""
+    return [
+        f"--model-repository={repository}",
+        "--model-control-mode=explicit",
+        "--disable-auto-complete-config",
+        "--strict-readiness=false",
+        "--exit-timeout-secs=5",  # after a worker has died, Triton waits in vain for its model
+        "--allow-http=false",
+        "--allow-metrics=false",
+        "--log-info=false",
+        "--log-warning=false",
+    ]
+
+
+def start_tritonserver(scratch: Path, flags: Sequence[str]) -> subprocess.Popen[bytes]:
     wheel = find_spec("pytriton")
     if wheel is None or wheel.origin is None:
         raise SetupError(
@@ -76,7 +98,7 @@ def start_tritonserver(
 
     # The wheel has a stub for each Python version, and none in the place where Triton looks.
     backend = scratch / "backends" / "python"
-    backend.mkdir(parents=True)
+    backend.mkdir(parents=True, exist_ok=True)
     for path in (
         home / "backends/python/libtriton_python.so",
         home / "backends/python/triton_python_backend_utils.py",
@@ -85,7 +107,8 @@ def start_tritonserver(
         / sysconfig.get_python_version()
         / "triton_python_backend_stub",
     ):
-        (backend / path.name).symlink_to(path)
+        if not (backend / path.name).exists():
+            (backend / path.name).symlink_to(path)
 
     # The stub takes its packages from the first `python3` on PATH, and links to libpython.
     environment = os.environ | {
@@ -99,15 +122,7 @@ def start_tritonserver(
     command = [
         *(sys.executable, "-I", "-c", _END_WITH_PARENT),
         str(home / "bin/tritonserver"),
-        f"--model-repository={repository}",
         f"--backend-directory={backend.parent}",
-        "--model-control-mode=explicit",
-        "--disable-auto-complete-config",
-        "--strict-readiness=false",
-        "--allow-http=false",
-        "--allow-metrics=false",
-        "--log-info=false",
-        "--log-warning=false",
         *flags,
     ]
     # Standard output is for results, so all that Triton says goes to standard error.
@@ -122,7 +137,7 @@ def stop_tritonserver(process: subprocess.Popen[bytes]) -> None:
     try:
         process.wait(_STOP_SECONDS)
     except subprocess.TimeoutExpired:
-        process.kill()
+        os.killpg(process.pid, signal.SIGKILL)  # with its workers
         process.wait()
 
 

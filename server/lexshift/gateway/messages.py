@@ -1,9 +1,11 @@
 """Between the API's messages and the gateway's own types."""
 
+import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 
 from lexshift.gateway import limits
+from lexshift.gateway.admission import Reserve
 from lexshift.gateway.catalog import Catalog, LoadedModel
 from lexshift.gateway.context_scorer import ContextScore
 from lexshift.gateway.evidence import Evidence, Period, Query, Witness
@@ -18,8 +20,12 @@ from lexshift.scoring.tokens import MAX_TARGET_TOKENS
 from lexshift.scoring.usage import MAX_TEXT_CHARACTERS, Usage
 from lexshift.v1 import lexshift_pb2 as api
 
-# Lists that grow with the input are cut here, so that a result fits in one message.
+# Lists that grow with the input are cut here, and quotations at about a page.
 _MAX_LISTED = 100
+_MAX_QUOTED_CHARACTERS = 2500
+# As Python objects. Text that is mostly ASCII takes two bytes a letter once it has a curly quote.
+_BYTES_PER_SENT_BYTE = 2
+_BYTES_PER_USAGE = 500
 
 
 def read_usage(message: api.Usage) -> Usage:
@@ -31,14 +37,20 @@ def read_passage(message: api.Context) -> Passage:
     return Passage(message.text, (word1.start, word1.end), (word2.start, word2.end))
 
 
-async def read_query(requests: AsyncIterator[api.WordChangeRequest]) -> tuple[str, Query]:
+async def read_query(
+    requests: AsyncIterator[api.WordChangeRequest], reserve: Reserve
+) -> tuple[str, Query]:
     """The model's name and the query, from all the requests of a call."""
     first = None
     periods: list[Period] = []
     usages = size = 0
-    async for request in requests:
+    while (request := await _next_request(requests)) is not None:
         if first is None:
             first = request
+            if not 2 <= len(request.periods) <= limits.MAX_PERIODS:
+                raise InputError(
+                    f"give from 2 to {limits.MAX_PERIODS} periods, not {len(request.periods)}"
+                )
             periods = [_read_period(period) for period in request.periods]
         usages += len(request.usages)
         size += request.ByteSize()
@@ -47,6 +59,7 @@ async def read_query(requests: AsyncIterator[api.WordChangeRequest]) -> tuple[st
                 f"a call takes at most {limits.MAX_USAGES:,} usages and "
                 f"{limits.MAX_CALL_BYTES // 2**20} MiB; send a sample, or index the texts"
             )
+        reserve(_BYTES_PER_SENT_BYTE * request.ByteSize() + _BYTES_PER_USAGE * len(request.usages))
         for item in request.usages:
             if item.period >= len(periods):
                 raise InputError(f"a usage names period {item.period}, which was not given")
@@ -58,7 +71,7 @@ async def read_query(requests: AsyncIterator[api.WordChangeRequest]) -> tuple[st
     return first.model, Query(first.word, periods, first.language or None, sample_size, first.seed)
 
 
-def write_models(catalog: Catalog) -> api.ListModelsResponse:
+def write_models(catalog: Catalog, capacity: limits.Capacity) -> api.ListModelsResponse:
     response = api.ListModelsResponse(
         limits=api.Limits(
             max_text_characters=MAX_TEXT_CHARACTERS,
@@ -67,10 +80,16 @@ def write_models(catalog: Catalog) -> api.ListModelsResponse:
             max_sample_size=limits.MAX_SAMPLE_SIZE,
             max_usages=limits.MAX_USAGES,
             max_call_bytes=limits.MAX_CALL_BYTES,
+            max_message_bytes=limits.MAX_MESSAGE_BYTES,
+            max_message_items=limits.MAX_MESSAGE_ITEMS,
+            max_streams=capacity.max_streams,
+            max_streams_per_caller=capacity.max_streams_per_caller,
+            max_queued_tokens=capacity.max_queued_tokens,
+            max_held_bytes=capacity.max_held_bytes,
         )
     )
     for name, bundle in catalog.bundles.items():
-        loaded = catalog.loaded.get(name)
+        loaded = catalog.loaded.get(bundle.revision)
         blends = bundle.manifest.blend_names if isinstance(bundle.manifest, ContextManifest) else []
         response.models.add(
             name=name,
@@ -78,8 +97,8 @@ def write_models(catalog: Catalog) -> api.ListModelsResponse:
             kind=bundle.manifest.architecture.kind,
             description=bundle.manifest.description,
             blends=blends,
-            device=loaded.runtime.device if loaded else None,
-            precision=loaded.runtime.precision if loaded else None,
+            device=loaded.runner.runtime.device if loaded else None,
+            precision=loaded.runner.runtime.precision if loaded else None,
         )
     return response
 
@@ -125,6 +144,19 @@ def write_change(
     return api.WordChangeResponse(result=result)
 
 
+async def _next_request(
+    requests: AsyncIterator[api.WordChangeRequest],
+) -> api.WordChangeRequest | None:
+    try:
+        async with asyncio.timeout(limits.UPLOAD_PAUSE_SECONDS):
+            return await anext(requests, None)
+    except TimeoutError as error:
+        raise InputError(
+            f"no request came for {limits.UPLOAD_PAUSE_SECONDS} s; close your side of the call "
+            "after the last one"
+        ) from error
+
+
 def _read_period(message: api.Period) -> Period:
     if not message.HasField("years"):
         return Period(message.label, None)
@@ -134,7 +166,9 @@ def _read_period(message: api.Period) -> Period:
 
 def _write_stamp(model: LoadedModel) -> api.ModelStamp:
     return api.ModelStamp(
-        name=model.bundle.name, revision=model.bundle.revision, precision=model.runtime.precision
+        name=model.bundle.name,
+        revision=model.bundle.revision,
+        precision=model.runner.runtime.precision,
     )
 
 
@@ -177,5 +211,9 @@ def _write_comparison(comparison: Comparison) -> api.Comparison:
 
 def _write_quotation(witness: Witness) -> api.Quotation:
     usage = witness.usage
-    message = api.Usage(text=usage.text, start=usage.start, end=usage.end, document=usage.document)
+    spare = len(usage.text) - _MAX_QUOTED_CHARACTERS
+    skipped = max(min(usage.start - _MAX_QUOTED_CHARACTERS // 2, spare), 0)
+    text = usage.text[skipped : skipped + _MAX_QUOTED_CHARACTERS]
+    start, end = usage.start - skipped, min(usage.end - skipped, len(text))
+    message = api.Usage(text=text, start=start, end=end, document=usage.document)
     return api.Quotation(usage=message, year=witness.year)

@@ -1,7 +1,6 @@
 """Scores pairs of usages with a word-in-context model of either kind."""
 
-import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from lexshift.gateway.catalog import Catalog, LoadedModel
 from lexshift.gateway.items import prepare_each
-from lexshift.models.bundle import DEFAULT_MODEL
+from lexshift.models.bundle import DEFAULT_MODEL, Bundle
 from lexshift.models.manifest import PairManifest
 from lexshift.scoring.batch import Outputs
 from lexshift.scoring.errors import InputError
@@ -24,6 +23,13 @@ class PairScore:
     truncated: bool
 
 
+def find_pair_model(catalog: Catalog, name: str) -> Bundle:
+    """An empty name means the default model."""
+    bundle = catalog.bundle(name or DEFAULT_MODEL)
+    bundle.manifest_as(PairManifest)  # before a download that would be of no use
+    return bundle
+
+
 class PairScorer:
     def __init__(self, model: LoadedModel) -> None:
         self.model = model
@@ -32,10 +38,7 @@ class PairScorer:
 
     @classmethod
     async def load(cls, catalog: Catalog, name: str) -> Self:
-        """An empty name means the default model."""
-        bundle = catalog.bundle(name or DEFAULT_MODEL)
-        bundle.manifest_as(PairManifest)  # before a download that would be of no use
-        return cls(await catalog.load(bundle))
+        return cls(await catalog.load(find_pair_model(catalog, name)))
 
     def window(self, usage: Usage) -> Window:
         return self.model.tokenizer.window(usage, self._manifest.architecture.side_tokens)
@@ -53,10 +56,10 @@ class PairScorer:
         return self._manifest.calibration.apply(self.similarities(windows, pairs, outputs))
 
     async def score_pairs(
-        self, pairs: Sequence[tuple[Usage, Usage]]
+        self, pairs: Iterable[tuple[Usage, Usage]]
     ) -> list[PairScore | InputError]:
         """A bad pair gets its own error, and costs the others nothing."""
-        prepared = await asyncio.to_thread(prepare_each, pairs, self.window)
+        prepared = await self.model.queues.compute(prepare_each, pairs, self.window)
         windows = [window for item in prepared if isinstance(item, list) for window in item]
         good = consecutive_pairs(len(windows) // 2)
         outputs = await self.model.encode(self.pairing.sequences(windows, good))

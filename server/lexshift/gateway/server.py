@@ -5,20 +5,40 @@ import tempfile
 import threading
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import grpc
+from grpc_health.v1 import health as grpc_health
+from grpc_reflection.v1alpha import reflection
 
 from lexshift.corpus.index import CorpusIndex
+from lexshift.gateway.access import Access
+from lexshift.gateway.admission import Admission
 from lexshift.gateway.backend import Backend
+from lexshift.gateway.calls import CallInterceptor
 from lexshift.gateway.catalog import Catalog
+from lexshift.gateway.health import SERVICE, Health
+from lexshift.gateway.limits import MAX_MESSAGE_BYTES, Capacity
+from lexshift.gateway.metrics import Metrics
 from lexshift.gateway.servicer import Servicer
 from lexshift.models.bundle import Bundle
 from lexshift.scoring.errors import SetupError
 from lexshift.v1.lexshift_pb2_grpc import add_LexshiftServiceServicer_to_server
 
-_GRACE_SECONDS = 10
+_OPTIONS = [
+    # With port reuse on, a second gateway would silently take half of this one's calls.
+    ("grpc.so_reuseport", 0),
+    ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+    # A fixed window: gRPC would otherwise buffer ever more of what a fast writer sends ahead.
+    ("grpc.http2.bdp_probe", 0),
+    ("grpc.http2.lookahead_bytes", 2**19),
+    # By default, a client that pings during a long silent call is cut off.
+    ("grpc.http2.min_ping_interval_without_data_ms", 500),
+    ("grpc.keepalive_permit_without_calls", 1),
+    # Frees the streams of callers who vanished.
+    ("grpc.keepalive_time_ms", 60_000),
+]
 
 
 @dataclass(frozen=True)
@@ -28,49 +48,98 @@ class Settings:
     make_backend: Callable[[], Backend]
     corpus: Path | None = None
     preload: Sequence[str] = ()
+    access: Access = field(default_factory=Access)
+    capacity: Capacity = field(default_factory=Capacity)
+    metrics_listen: str | None = None
+    canary_seconds: float = 5
+    drain_seconds: float = 0
+
+
+@dataclass(frozen=True)
+class Gateway:
+    server: grpc.aio.Server
+    catalog: Catalog
+    port: int
+    metrics_port: int | None
 
 
 @asynccontextmanager
-async def running_gateway(settings: Settings, listen: str) -> AsyncIterator[int]:
-    """Serve for the length of the block, which gets the port that was bound."""
+async def running_gateway(settings: Settings, listen: str) -> AsyncIterator[Gateway]:
+    """Serve for the length of the block, and then let running calls finish."""
     async with AsyncExitStack() as stack:
         corpus = CorpusIndex(settings.corpus) if settings.corpus else None
         if corpus:
             stack.callback(corpus.close)
-        # With port reuse on, a second gateway would silently take half of this one's calls.
-        server = grpc.aio.server(options=[("grpc.so_reuseport", 0)])
-        try:
-            port = server.add_insecure_port(listen)
-        except RuntimeError as error:
-            raise SetupError(f"cannot listen on {listen}; is it in use?") from error
+        admission, health = Admission(settings.capacity), Health()
+        metrics = Metrics(admission, lambda: health.is_serving)
+        server = grpc.aio.server(
+            interceptors=[CallInterceptor(settings.access, metrics)], options=_OPTIONS
+        )
+        port = _bind(server, listen, settings.access)
+        metrics_port = None
+        if settings.metrics_listen:
+            metrics_port = stack.enter_context(metrics.served(settings.metrics_listen))
 
         backend = settings.make_backend()
         stack.push_async_callback(backend.close)
         await backend.start()
-        catalog = Catalog(settings.bundles, backend)
-        for bundle in [catalog.bundle(name) for name in settings.preload]:
-            await catalog.load(bundle)
+        catalog = Catalog(settings.bundles, backend, admission.queues)
+        for name in settings.preload:
+            await catalog.preload(name)
 
-        add_LexshiftServiceServicer_to_server(Servicer(catalog, corpus), server)
+        servicer = Servicer(catalog, corpus, admission, metrics)
+        add_LexshiftServiceServicer_to_server(servicer, server)
+        health.add_to(server)
+        services = [SERVICE, grpc_health.SERVICE_NAME, reflection.SERVICE_NAME]
+        reflection.enable_server_reflection(services, server)
+        await health.set(True)
         await server.start()
-        stack.push_async_callback(server.stop, _GRACE_SECONDS)
-        yield port
+        # The canaries go on during the drain, because they also repair replicas.
+        stack.callback(asyncio.create_task(health.watch(catalog, settings.canary_seconds)).cancel)
+        stack.push_async_callback(_drain, server, admission, settings.drain_seconds)
+        stack.push_async_callback(health.leave)
+        yield Gateway(server, catalog, port, metrics_port)
+
+
+async def _drain(server: grpc.aio.Server, admission: Admission, seconds: float) -> None:
+    """Wait for our own calls only: a health watcher would stay for ever."""
+    stopping = asyncio.create_task(server.stop(seconds))
+    await asyncio.wait([stopping], timeout=1)
+    while admission.open_streams and not stopping.done():
+        await asyncio.wait([stopping], timeout=1)
+    await asyncio.gather(stopping, server.stop(1))
+
+
+def _bind(server: grpc.aio.Server, listen: str, access: Access) -> int:
+    try:
+        if access.credentials:
+            return server.add_secure_port(listen, access.credentials)
+        return server.add_insecure_port(listen)
+    except RuntimeError as error:
+        raise SetupError(f"cannot listen on {listen}; is it in use?") from error
 
 
 @contextmanager
-def private_gateway(settings: Settings) -> Iterator[str]:
-    """Serve on another thread, at an address that only this user can reach."""
+def gateway_thread(settings: Settings, listen: str) -> Iterator[None]:
+    """Serve on another thread for the length of the block."""
     loop = asyncio.new_event_loop()
     thread = threading.Thread(target=loop.run_forever, name="gateway", daemon=True)
     thread.start()
     stack = AsyncExitStack()
+    try:
+        starting = stack.enter_async_context(running_gateway(settings, listen))
+        asyncio.run_coroutine_threadsafe(starting, loop).result()
+        yield
+    finally:
+        asyncio.run_coroutine_threadsafe(stack.aclose(), loop).result()
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join()
+
+
+@contextmanager
+def private_gateway(settings: Settings) -> Iterator[str]:
+    """Serve at an address that only this user can reach."""
     with tempfile.TemporaryDirectory(prefix="lexshift-") as folder:
         address = f"unix:{folder}/gateway"
-        try:
-            starting = stack.enter_async_context(running_gateway(settings, address))
-            asyncio.run_coroutine_threadsafe(starting, loop).result()
+        with gateway_thread(settings, address):
             yield address
-        finally:
-            asyncio.run_coroutine_threadsafe(stack.aclose(), loop).result()
-            loop.call_soon_threadsafe(loop.stop)
-            thread.join()

@@ -73,9 +73,10 @@ class Bundle:
         return Backbone(BackboneSource(name=str(own)) if own.is_dir() else self.manifest.backbone)
 
     @property
-    def partners(self) -> list[str]:
-        """The other models that its blends use."""
-        return list(self.manifest.partners) if isinstance(self.manifest, ContextManifest) else []
+    def partners(self) -> dict[str, str]:
+        """By name, the revision of each other model that its blends use."""
+        partners = self.manifest.partners if isinstance(self.manifest, ContextManifest) else {}
+        return {name: partner.revision for name, partner in partners.items()}
 
     def manifest_as(self, kind: type[Kind]) -> Kind:
         if not isinstance(self.manifest, kind):

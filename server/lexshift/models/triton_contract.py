@@ -7,8 +7,7 @@ INPUTS = ("input_ids", "lengths", "targets")
 OUTPUTS = "outputs"  # [1, sequences, width]
 RUNTIME = "runtime"  # [1, 1]: a `Runtime` as JSON
 
-VERSION_FOLDER = "1"
-BUNDLE_FOLDER = "bundle"
+BUNDLE_FOLDER = "bundle"  # inside a version's folder
 
 
 class Runtime(BaseModel, frozen=True):

@@ -24,6 +24,14 @@ class UnavailableError(LexshiftError):
     """Something that we depend on did not answer. Trying again may help."""
 
 
+class OverloadError(LexshiftError):
+    """There is no room for the call now."""
+
+
+class AccessError(LexshiftError):
+    """The caller did not prove who it is."""
+
+
 @contextmanager
 def naming_field(parent: str) -> Iterator[None]:
     """Turn an error about `start` into one about `parent.start`."""

@@ -20,28 +20,39 @@ _MODEL_SOURCE = Path(lexshift.models.__file__).with_name("triton_model.py")
 _MAX_BATCH_SIZE = 16
 # Small beside a forward pass, and long enough for requests that were sent together to meet.
 _QUEUE_DELAY_MICROSECONDS = 1000
+# The old revision stays loaded beside the new, for the calls and gateways that still use it.
+_LIVE_VERSIONS = 2
 
 
 def export_configuration(bundle: Bundle, repository: Path) -> None:
-    """Write a model's `config.pbtxt` and `model.py`."""
-    version = repository / bundle.name / contract.VERSION_FOLDER
-    version.mkdir(parents=True, exist_ok=True)
-    config = text_format.MessageToString(_model_config(bundle.name))
-    (version.parent / _CONFIG_FILE).write_text(config, "utf-8")
-    shutil.copyfile(_MODEL_SOURCE, version / _MODEL_FILE)
+    """Write a model's `config.pbtxt`, and the `model.py` of its first version."""
+    _write_model_file(repository / bundle.name / "1")
+    _write_config(repository / bundle.name)
 
 
 def export_model(bundle: Bundle, repository: Path, *, link_backbone: bool = False) -> None:
-    """Write a model that loads with no network. `link_backbone` saves a copy on this machine."""
-    destination = repository / bundle.name
-    if destination.exists():
-        raise InputError(f"{destination} exists; export to another folder, or delete it")
+    """Add the bundle as its model's next version, unless Triton would serve it already.
+
+    It loads with no network. `link_backbone` saves a copy, for a repository that stays here.
+    """
+    model = repository / bundle.name
+    exported = {
+        int(path.parent.name): path
+        for path in model.glob(f"*/{contract.BUNDLE_FOLDER}")
+        if path.parent.name.isdecimal()
+    }
+    if model.exists() and not exported:
+        raise InputError(f"{model} exists and is no exported model; export to another folder")
+    served = sorted(exported)[-_LIVE_VERSIONS:]
+    if any(Bundle.open(exported[number]).revision == bundle.revision for number in served):
+        return
     backbone_files = bundle.backbone.files()
     repository.mkdir(parents=True, exist_ok=True)
-    # Moved into place when whole, so that a running Triton never finds half a model.
+    # Moved into place when whole, so that a running Triton never finds half a version.
     with tempfile.TemporaryDirectory(prefix=".lexshift-", dir=repository) as scratch:
-        export_configuration(bundle, Path(scratch))
-        folder = Path(scratch, bundle.name, contract.VERSION_FOLDER, contract.BUNDLE_FOLDER)
+        version = Path(scratch, bundle.name, str(max(exported, default=0) + 1))
+        _write_model_file(version)
+        folder = version / contract.BUNDLE_FOLDER
         (folder / BACKBONE_FOLDER).mkdir(parents=True)
         for name in (MANIFEST_FILE, WEIGHTS_FILE):
             shutil.copyfile(bundle.folder / name, folder / name)
@@ -50,7 +61,22 @@ def export_model(bundle: Bundle, repository: Path, *, link_backbone: bool = Fals
                 (folder / BACKBONE_FOLDER / name).symlink_to(path.resolve())
             else:
                 shutil.copyfile(path, folder / BACKBONE_FOLDER / name)
-        Path(scratch, bundle.name).rename(destination)
+        if exported:
+            version.rename(model / version.name)
+        else:
+            _write_config(version.parent)
+            version.parent.rename(model)
+
+
+def _write_model_file(version: Path) -> None:
+    version.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(_MODEL_SOURCE, version / _MODEL_FILE)
+
+
+def _write_config(model: Path) -> None:
+    (model / _CONFIG_FILE).write_text(
+        text_format.MessageToString(_model_config(model.name)), "utf-8"
+    )
 
 
 def _model_config(name: str) -> triton.ModelConfig:
@@ -60,6 +86,7 @@ def _model_config(name: str) -> triton.ModelConfig:
         name=name,
         backend="python",
         max_batch_size=_MAX_BATCH_SIZE,
+        version_policy={"latest": {"num_versions": _LIVE_VERSIONS}},
         input=[
             # Without ragged inputs, only requests of equal length would share an execution.
             triton.ModelInput(

@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> None:
             if source.is_dir()
             else nullcontext(source)
         )
-    with corpus as index, connect(arguments.server, arguments.model, index) as (client, model):
+    with corpus as index, connect(arguments, index) as (client, model):
         changes = score_words(
             client, model, words, arguments.periods, arguments.sample_size, arguments.seed
         )

@@ -37,7 +37,7 @@ def run(arguments: Namespace) -> None:
     language = language_code(arguments.language) if arguments.language else None
     table = read_table(arguments.file, [("context1", "context2")], _ALIASES, arguments.encoding)
     default = default_context_model(language)
-    with connect(arguments.server, arguments.model, default=default) as (client, model):
+    with connect(arguments, default=default) as (client, model):
         rows, stamp = score_rows(
             table,
             lambda row: (_read_context(row, 1, language), _read_context(row, 2, language)),

@@ -49,7 +49,7 @@ def _rushifteval(arguments: Namespace, data: Path, parts: Sequence[str]) -> list
         results[:] = _without_errors(client.score_pairs(sent, model=model), len(pairs))
         return [result.score for result in results if result.score is not None]
 
-    with connect(arguments.server, arguments.model) as (client, model):
+    with connect(arguments) as (client, model):
         for part in parts:
             figures = evaluate_part(data, arguments.split, part, score)
             rows.append(
@@ -66,7 +66,7 @@ def _cosimlex(arguments: Namespace, data: Path, language: str) -> Iterable[Row]:
     gold = cosimlex.read_cosimlex(data, language)
     sent = [(sdk.Context(**vars(a)), sdk.Context(**vars(b))) for a, b in gold.contexts]
     default = default_context_model(language)
-    with connect(arguments.server, arguments.model, default=default) as (client, model):
+    with connect(arguments, default=default) as (client, model):
         stream = client.compare_contexts(
             sent, model=model, language=language, blends=arguments.blend
         )

@@ -25,7 +25,7 @@ _COLUMNS = ("line", "id", "word1", "word2", "score", "truncated", "cuts_word", "
 def run(arguments: Namespace) -> None:
     language = language_code(arguments.language) if arguments.language else None
     table = read_table(arguments.file, _LAYOUTS, _ALIASES, arguments.encoding)
-    with connect(arguments.server, arguments.model) as (client, model):
+    with connect(arguments) as (client, model):
         rows, stamp = score_rows(
             table,
             partial(_read_pair, language=language),

@@ -8,40 +8,120 @@ from functools import partial
 from pathlib import Path
 
 from lexshift.cli.connection import in_process_backend
-from lexshift.cli.output import note
+from lexshift.gateway.access import is_loopback, load_access
 from lexshift.gateway.backend import Backend
+from lexshift.gateway.limits import Capacity
 from lexshift.gateway.local_triton import LocalTritonBackend
-from lexshift.gateway.server import Settings, running_gateway
+from lexshift.gateway.logs import log, log_bug, log_to_stderr
+from lexshift.gateway.server import Gateway, Settings, running_gateway
 from lexshift.gateway.triton import TritonBackend
 from lexshift.models.bundle import Bundle, shipped_bundles
+from lexshift.scoring.errors import InputError, LexshiftError, NotFoundError
 from lexshift.training.export import export_model
 
 
 def run(arguments: Namespace) -> None:
-    bundles = shipped_bundles() + [Bundle.open(Path(folder)) for folder in arguments.bundle]
-    settings = Settings(bundles, _backend(arguments.triton), arguments.corpus, arguments.preload)
-    asyncio.run(_serve(settings, arguments.listen))
+    settings = _settings(arguments)
+    log_to_stderr()
+    asyncio.run(_Process(arguments, settings).run())
 
 
-def _backend(triton: str | None) -> Callable[[], Backend]:
-    if triton == "local":
-        return partial(LocalTritonBackend, partial(export_model, link_backbone=True))
-    return partial(TritonBackend, triton) if triton else in_process_backend
-
-
-async def _serve(settings: Settings, listen: str) -> None:
-    serving = asyncio.create_task(_listen(settings, listen))
-    for number in (signal.SIGINT, signal.SIGTERM):
-        # A second signal must not interrupt the clean-up that the first began.
-        asyncio.get_running_loop().add_signal_handler(
-            number, lambda: serving.cancelling() or serving.cancel()
+def _settings(arguments: Namespace) -> Settings:
+    access = load_access(
+        arguments.tls_cert, arguments.tls_key, arguments.tls_client_ca, arguments.token_file
+    )
+    if not (is_loopback(arguments.listen) or access.is_secure or arguments.allow_insecure):
+        raise InputError(
+            f"listening on {arguments.listen} needs TLS (--tls-cert, --tls-key) and either "
+            "--token-file or --tls-client-ca; on a network that you trust, --allow-insecure"
         )
-    await asyncio.wait([serving])
-    if not serving.cancelled():
-        serving.result()
+    metrics = arguments.metrics_listen
+    if metrics and not (is_loopback(metrics) or arguments.allow_open_metrics):
+        raise InputError(
+            f"metrics on {metrics} would be open to all; confirm with --allow-open-metrics"
+        )
+    return Settings(
+        bundles=_bundles(arguments),
+        make_backend=_backend(arguments.triton),
+        corpus=arguments.corpus,
+        preload=arguments.preload,
+        access=access,
+        capacity=Capacity(arguments.max_streams, arguments.max_queued_tokens),
+        metrics_listen=metrics,
+        canary_seconds=arguments.canary_seconds,
+        drain_seconds=arguments.drain_seconds,
+    )
 
 
-async def _listen(settings: Settings, listen: str) -> None:
-    async with running_gateway(settings, listen) as port:
-        note(f"listening on {listen.rpartition(':')[0]}:{port}")
-        await asyncio.Event().wait()
+def _bundles(arguments: Namespace) -> list[Bundle]:
+    bundles = shipped_bundles() + [Bundle.open(Path(folder)) for folder in arguments.bundle]
+    names = dict.fromkeys(bundle.name for bundle in bundles)
+    for name in arguments.offer:
+        if name not in names:
+            raise NotFoundError(f"unknown model {name!r}; use one of {', '.join(names)}")
+    offered = [bundle for bundle in bundles if bundle.name in (arguments.offer or names)]
+    by_revision = {bundle.revision: bundle for bundle in bundles}
+    partners = []
+    for bundle in offered:
+        for name, revision in bundle.partners.items():
+            if revision not in by_revision:
+                raise NotFoundError(
+                    f"{bundle.name!r} needs revision {revision} of {name!r}; add it with --bundle"
+                )
+            partners.append(by_revision[revision])
+    return partners + offered
+
+
+def _backend(tritons: list[str]) -> Callable[[], Backend]:
+    if tritons == ["local"]:
+        return partial(LocalTritonBackend, partial(export_model, link_backbone=True))
+    if "local" in tritons:
+        raise InputError("--triton takes either `local` or addresses, not both")
+    return partial(TritonBackend, tritons) if tritons else in_process_backend
+
+
+class _Process:
+    """Answers signals: SIGHUP reloads the bundles; SIGTERM drains, and a second ends the drain."""
+
+    def __init__(self, arguments: Namespace, settings: Settings) -> None:
+        self._arguments = arguments
+        self._settings = settings
+        self._reload = asyncio.Event()
+        self._gateway: Gateway | None = None
+
+    async def run(self) -> None:
+        self._serving = asyncio.create_task(self._serve())
+        loop = asyncio.get_running_loop()
+        loop.add_signal_handler(signal.SIGHUP, self._reload.set)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            loop.add_signal_handler(number, self._stop)
+        await asyncio.wait([self._serving])
+        if not self._serving.cancelled():
+            self._serving.result()
+
+    def _stop(self) -> None:
+        if not self._serving.cancelling():
+            log("draining")
+            self._serving.cancel()
+        elif self._gateway:
+            self._cutting_short = asyncio.create_task(self._gateway.server.stop(None))
+
+    async def _serve(self) -> None:
+        listen = self._arguments.listen
+        async with running_gateway(self._settings, listen) as gateway:
+            self._gateway = gateway
+            address = f"{listen.rpartition(':')[0]}:{gateway.port}"
+            log("listening", address=address, metrics_port=gateway.metrics_port)
+            while await self._reload.wait():
+                self._reload.clear()
+                try:
+                    await gateway.catalog.replace(_bundles(self._arguments))
+                except LexshiftError as error:
+                    log("reload failed", reason=str(error))
+                except Exception as error:
+                    log_bug(error)
+                else:
+                    revisions = {
+                        name: each.revision for name, each in gateway.catalog.bundles.items()
+                    }
+                    log("reloaded", revisions=revisions)

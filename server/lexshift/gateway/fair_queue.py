@@ -1,0 +1,80 @@
+"""Bounds the work in progress, and shares it fairly among callers."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Coroutine
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+
+# Who the running call is for. The tasks that it starts inherit this.
+caller: ContextVar[str] = ContextVar("caller", default="")
+
+
+class FairQueue:
+    """Runs work up to a total `capacity`. Callers with work waiting take turns, one piece each."""
+
+    def __init__(self, capacity: int) -> None:
+        self.running = 0
+        self.waiting = 0
+        self._capacity = capacity
+        # The caller whose turn is next comes first.
+        self._waiting: dict[str, deque[tuple[int, asyncio.Future[None]]]] = {}
+
+    async def run(self, size: int, work: Callable[[], Coroutine[Any, Any, Result]]) -> Result:
+        """Cancelled while it waits, the work is dropped. Once started, it runs to its end."""
+        turn = asyncio.get_running_loop().create_future()
+        self._waiting.setdefault(caller.get(), deque()).append((size, turn))
+        self.waiting += size
+        self._give_turns()
+        try:
+            await turn
+        except asyncio.CancelledError:
+            # The turn may have come in the same instant.
+            self._release(0 if turn.cancelled() else size)
+            raise
+        finally:
+            self.waiting -= size
+
+        def finish(task: asyncio.Task[Result]) -> None:
+            if not task.cancelled():
+                task.exception()  # or asyncio reports that nobody looked
+            self._release(size)
+
+        # Work that its caller has left goes on, so it stays counted.
+        task = asyncio.create_task(work())
+        task.add_done_callback(finish)
+        await asyncio.wait([task])
+        return task.result()
+
+    def _release(self, size: int) -> None:
+        self.running -= size
+        self._give_turns()
+
+    def _give_turns(self) -> None:
+        while self._waiting:
+            name, pieces = next(iter(self._waiting.items()))
+            size, turn = pieces[0]
+            if not turn.cancelled():
+                if self.running and self.running + size > self._capacity:
+                    return
+                self.running += size
+                turn.set_result(None)
+            pieces.popleft()
+            del self._waiting[name]
+            if pieces:
+                self._waiting[name] = pieces
+
+
+class Queues:
+    """The two things that calls compete for."""
+
+    def __init__(self, max_queued_tokens: int) -> None:
+        self.tokens = FairQueue(max_queued_tokens)
+        # Python runs little of this work in parallel, so more threads would only hold more memory.
+        self._threads = FairQueue(2)
+
+    async def compute(self, function: Callable[..., Result], *arguments: object) -> Result:
+        """Run the gateway's own work, such as tokenising, off the event loop."""
+        return await self._threads.run(1, lambda: asyncio.to_thread(function, *arguments))
