@@ -21,4 +21,5 @@ jobs:
         with:
           path: ~/.cache/huggingface
           key: backbones-${{ hashFiles('server/lexshift/models/bundles/*/manifest.json') }}
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
