@@ -40,13 +40,15 @@ async def _overload(gateway, max_streams, seconds):
     request = api.ScorePairsRequest(model="tiny", pairs=pairs).SerializeToString()
     options = [("grpc.use_local_subchannel_pool", 1)]
     channels = [grpc.aio.insecure_channel(gateway.address, options) for _ in range(CONNECTIONS + 1)]
-    methods = [each.stream_stream("/lexshift.v1.LexshiftService/ScorePairs") for each in channels]
+    # The same on the wire as a stream of one message. grpc.aio's streaming client would report
+    # INTERNAL of its own when a refusal overtakes its write.
+    methods = [each.unary_stream("/lexshift.v1.LexshiftService/ScorePairs") for each in channels]
     health = health_pb2_grpc.HealthStub(channels[-1])
     memory = psutil.Process(gateway.process.pid).memory_info
 
     async def call(number):
         try:
-            async for _ in methods[number % CONNECTIONS](iter([request]), timeout=300):
+            async for _ in methods[number % CONNECTIONS](request, timeout=300):
                 pass
         except grpc.RpcError as error:
             return error.code().name

@@ -20,9 +20,8 @@ class Admission:
         self.held_bytes = 0
         self._streams_by_caller: Counter[str] = Counter()
 
-    @contextmanager
-    def stream(self, name: str) -> Iterator[Reserve]:
-        """Hold a place for one of a caller's calls."""
+    def check(self, name: str) -> None:
+        """Raise if the caller could not open a call now."""
         # A quarter of the places is kept for callers who have none.
         kept = self.capacity.max_streams // 4 if name in self._streams_by_caller else 0
         if self.open_streams >= self.capacity.max_streams - kept:
@@ -32,6 +31,11 @@ class Admission:
                 f"one connection may have {self.capacity.max_streams_per_caller} open calls; "
                 "let some finish"
             )
+
+    @contextmanager
+    def stream(self, name: str) -> Iterator[Reserve]:
+        """Hold a place for one of a caller's calls."""
+        self.check(name)
         reserved = 0
 
         def reserve(size: int) -> None:

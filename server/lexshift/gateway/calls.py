@@ -12,6 +12,7 @@ import grpc
 from google.protobuf.message import DecodeError
 
 from lexshift.gateway.access import Access
+from lexshift.gateway.admission import Admission
 from lexshift.gateway.logs import log, log_bug
 from lexshift.gateway.metrics import Metrics
 from lexshift.scoring import errors
@@ -34,8 +35,9 @@ _OPEN_SERVICE = "/grpc.health.v1.Health/"
 
 
 class CallInterceptor(grpc.aio.ServerInterceptor):
-    def __init__(self, access: Access, metrics: Metrics) -> None:
+    def __init__(self, access: Access, admission: Admission, metrics: Metrics) -> None:
         self._access = access
+        self._admission = admission
         self._metrics = metrics
 
     async def intercept_service(
@@ -54,6 +56,13 @@ class CallInterceptor(grpc.aio.ServerInterceptor):
                 return await handler.unary_unary(handler.request_deserializer(request), context)
 
         async def stream(requests: AsyncIterator[bytes], context: Context) -> None:
+            try:
+                self._admission.check(context.peer())
+            except errors.OverloadError as error:
+                # Under overload most calls end here, so they get no headers and no log line.
+                status = _STATUS[type(error)]
+                self._metrics.count_call(method, status.name, 0)
+                await context.abort(status, str(error), _OUR_ERROR)
             parsed = (handler.request_deserializer(request) async for request in requests)
             async with (
                 self._call(method, context),

@@ -73,7 +73,7 @@ async def running_gateway(settings: Settings, listen: str) -> AsyncIterator[Gate
         admission, health = Admission(settings.capacity), Health()
         metrics = Metrics(admission, lambda: health.is_serving)
         server = grpc.aio.server(
-            interceptors=[CallInterceptor(settings.access, metrics)], options=_OPTIONS
+            interceptors=[CallInterceptor(settings.access, admission, metrics)], options=_OPTIONS
         )
         port = _bind(server, listen, settings.access)
         metrics_port = None

@@ -1,6 +1,7 @@
 """`lexshift serve`"""
 
 import asyncio
+import gc
 import signal
 from argparse import Namespace
 from collections.abc import Callable
@@ -110,6 +111,8 @@ class _Process:
         listen = self._arguments.listen
         async with running_gateway(self._settings, listen) as gateway:
             self._gateway = gateway
+            # With many calls open, the collector would keep walking all that was imported.
+            gc.freeze()
             address = f"{listen.rpartition(':')[0]}:{gateway.port}"
             log("listening", address=address, metrics_port=gateway.metrics_port)
             while await self._reload.wait():
