@@ -65,24 +65,29 @@ def test_work_is_spread_and_survives_a_triton_that_hangs(tritons, tiny, client):
 def test_a_caller_who_cancels_costs_its_batch_mate_nothing(tritons, tiny, client):
     triton = tritons[1]
     options = ("--triton", triton.address, "--bundle", tiny.folder, "--canary-seconds", 999)
-    with GatewayProcess(*options, "--preload", "tiny") as gateway, ThreadPoolExecutor() as threads:
+    with (
+        GatewayProcess(*options, "--preload", "tiny") as gateway,
+        ThreadPoolExecutor(10) as threads,
+    ):
         (worker,) = psutil.Process(triton.process.pid).children()
         before = triton.counts("tiny")
-        callers = [Client(gateway.address) for _ in range(3)]
+        callers = [Client(gateway.address) for _ in range(10)]
         calls = []
-        worker.suspend()  # the first request occupies it, so that the other two share a batch
+        worker.suspend()  # Triton sets the first few requests aside singly, and joins the rest
         for each, pair in zip(callers, PAIRS, strict=False):
             tokens = gateway.metric("lexshift_running_tokens")
             calls.append(threads.submit(scores_of, each.score_pairs([pair], model="tiny")))
             wait_for(lambda tokens=tokens: gateway.metric("lexshift_running_tokens") > tokens)
             time.sleep(0.05)
-        callers[1].close()
+        # Every other caller leaves, so any shared batch holds one who left and one who stayed.
+        for each in callers[1::2]:
+            each.close()
         worker.resume()
-        expected = scores_of(client.score_pairs(PAIRS[2:3], model="tiny"))
-        assert calls[2].result() == pytest.approx(expected, abs=1e-3)
-        assert calls[1].exception().code == "CANCELLED"
-        wait_for(lambda: triton.counts("tiny")[0] == before[0] + 3)
-        assert triton.counts("tiny")[1] <= before[1] + 2
+        expected = scores_of(client.score_pairs(PAIRS[:10:2], model="tiny"))
+        assert [call.result()[0] for call in calls[::2]] == pytest.approx(expected, abs=1e-3)
+        assert {call.exception().code for call in calls[1::2]} == {"CANCELLED"}
+        wait_for(lambda: triton.counts("tiny")[0] == before[0] + 10)
+        assert triton.counts("tiny")[1] < before[1] + 10
 
 
 def test_a_dead_worker_is_noticed_and_replaced(tritons, tiny):
