@@ -4,7 +4,6 @@ import asyncio
 import shutil
 import signal
 import socket
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -69,20 +68,20 @@ def test_a_caller_who_cancels_costs_its_batch_mate_nothing(tritons, tiny, client
         GatewayProcess(*options, "--preload", "tiny") as gateway,
         ThreadPoolExecutor(10) as threads,
     ):
-        (worker,) = psutil.Process(triton.process.pid).children()
         before = triton.counts("tiny")
         callers = [Client(gateway.address) for _ in range(10)]
         calls = []
-        worker.suspend()  # Triton sets the first few requests aside singly, and joins the rest
-        for each, pair in zip(callers, PAIRS, strict=False):
-            tokens = gateway.metric("lexshift_running_tokens")
-            calls.append(threads.submit(scores_of, each.score_pairs([pair], model="tiny")))
-            wait_for(lambda tokens=tokens: gateway.metric("lexshift_running_tokens") > tokens)
-            time.sleep(0.05)
-        # Every other caller leaves, so any shared batch holds one who left and one who stayed.
-        for each in callers[1::2]:
-            each.close()
-        worker.resume()
+        triton.process.send_signal(signal.SIGSTOP)  # so that the requests reach it together
+        try:
+            for each, pair in zip(callers, PAIRS, strict=False):
+                tokens = gateway.metric("lexshift_running_tokens")
+                calls.append(threads.submit(scores_of, each.score_pairs([pair], model="tiny")))
+                wait_for(lambda tokens=tokens: gateway.metric("lexshift_running_tokens") > tokens)
+            # Every other caller leaves, so that those who stay have such batch-mates.
+            for each in callers[1::2]:
+                each.close()
+        finally:
+            triton.process.send_signal(signal.SIGCONT)
         expected = scores_of(client.score_pairs(PAIRS[:10:2], model="tiny"))
         assert [call.result()[0] for call in calls[::2]] == pytest.approx(expected, abs=1e-3)
         assert {call.exception().code for call in calls[1::2]} == {"CANCELLED"}
