@@ -15,11 +15,10 @@ from lexshift.scoring.batch import Batch
 
 class TritonPythonModel:
     def initialize(self, arguments: dict[str, str]) -> None:
-        # Under numpy 2, some Triton builds repeat a tensor's first element and report success.
-        probe = np.arange(4, dtype=np.int32)
-        for sent in (probe, probe[::-1]):
-            if not np.array_equal(triton.Tensor("probe", sent).as_numpy(), sent):
-                raise RuntimeError("this Triton corrupts tensors with this numpy; install numpy<2")
+        # Under numpy 2, Triton repeats an input's first element and reports success. A tensor made
+        # here does not show the fault, so the version has to decide.
+        if not np.__version__.startswith("1."):
+            raise RuntimeError("Triton corrupts tensors under numpy 2; install numpy<2")
         on_gpu = arguments["model_instance_kind"] == "GPU"
         placement = Placement.choose(
             f"cuda:{arguments['model_instance_device_id']}" if on_gpu else "cpu"
