@@ -53,13 +53,14 @@ async def read_query(
                 )
             periods = [_read_period(period) for period in request.periods]
         usages += len(request.usages)
-        size += request.ByteSize()
+        request_bytes = request.ByteSize()
+        size += request_bytes
         if usages > limits.MAX_USAGES or size > limits.MAX_CALL_BYTES:
             raise InputError(
                 f"a call takes at most {limits.MAX_USAGES:,} usages and "
                 f"{limits.MAX_CALL_BYTES // 2**20} MiB; send a sample, or index the texts"
             )
-        reserve(_BYTES_PER_SENT_BYTE * request.ByteSize() + _BYTES_PER_USAGE * len(request.usages))
+        reserve(_BYTES_PER_SENT_BYTE * request_bytes + _BYTES_PER_USAGE * len(request.usages))
         for item in request.usages:
             if item.period >= len(periods):
                 raise InputError(f"a usage names period {item.period}, which was not given")
