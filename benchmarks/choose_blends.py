@@ -19,8 +19,8 @@ from lexshift.gateway.in_process import InProcessBackend
 from lexshift.gateway.limits import Capacity
 from lexshift.models.bundle import find_bundle
 from lexshift.scoring.blend import MEASURES, Blend, Term
-from lexshift.training.cosimlex import LANGUAGES, read_cosimlex, subtask1
-from lexshift.training.datasets import data_folder
+from lexshift.training.data.files import data_folder
+from lexshift.training.evaluation.cosimlex import LANGUAGES, read_cosimlex, subtask1
 
 DEPTH = 12
 ENGLISH_DEPTH = 24

@@ -1,5 +1,6 @@
 import os
 import signal
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,17 +10,35 @@ from hypothesis import settings
 from lexshift.cli.main import main
 from lexshift.client import Client
 from lexshift.corpus.build import build_index
+from lexshift.corpus.index import CorpusIndex
+from lexshift.corpus.layout import Selection
+from lexshift.corpus.reading import Reading
+from lexshift.corpus.search import Term
 from lexshift.gateway.in_process import InProcessBackend
 from lexshift.gateway.server import Settings, private_gateway
 from lexshift.models.bundle import find_bundle, shipped_bundles
+from lexshift.scoring.periods import Years
+from lexshift.training.recipe import load_recipe
+from lexshift.training.train import train
+from made_up import write_graphs, write_library, write_topic_pairs
 from support import TOKEN, write_judged_pairs, write_texts
-from tiny import make_backbone, make_bundle, make_context_bundle
+from tiny import make_backbone, make_bundle, make_context_bundle, pair_recipe
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 # Tests that compare scores closely mean fp32; those about bf16 ask for it.
 os.environ["LEXSHIFT_PRECISION"] = "fp32"
+# Tests of batching and of faults must reach the encoder each time.
+os.environ["LEXSHIFT_CACHE_MIB"] = "0"
+
+
+@pytest.fixture(autouse=True)
+def cache_folder(tmp_path_factory, monkeypatch):
+    """Never the user's own."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("LEXSHIFT_CACHE", str(folder))
+    return folder
 
 
 @pytest.fixture(scope="session")
@@ -43,6 +62,17 @@ def data(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def learnt(tmp_path_factory, backbone):
+    """A tiny model that tells the river from money, around any word of the library."""
+    folder = tmp_path_factory.mktemp("learnt")
+    write_topic_pairs(folder / "pairs.csv")
+    edits = ("mcl-wic-english", "'pairs.csv'"), ("480", "2400")
+    return train(
+        load_recipe(pair_recipe(folder, backbone, "bi-encoder", *edits)), None, folder
+    ).bundle
+
+
+@pytest.fixture(scope="session")
 def tiny_bert(tmp_path_factory, tiny, data):
     return make_context_bundle(tmp_path_factory.mktemp("bert"), tiny, data)
 
@@ -55,8 +85,21 @@ def texts(tmp_path_factory):
 @pytest.fixture(scope="session")
 def corpus(tmp_path_factory, texts):
     path = tmp_path_factory.mktemp("corpus") / "corpus.db"
-    build_index(texts, "en", path)
+    build_index(texts, "en", path, Reading())
     return path
+
+
+@pytest.fixture(scope="session")
+def library(tmp_path_factory):
+    """A corpus with enough ordinary words for a verdict."""
+    folder = tmp_path_factory.mktemp("library")
+    build_index(write_library(folder / "texts"), "none", folder / "index", Reading())
+    return folder / "index"
+
+
+@pytest.fixture(scope="session")
+def graphs(tmp_path_factory):
+    return write_graphs(tmp_path_factory.mktemp("graphs"))
 
 
 @pytest.fixture(scope="session")
@@ -109,3 +152,29 @@ def lexshift(capsys):
         return status, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def index(tmp_path):
+    """Adds files to a source, and indexes it."""
+
+    def index(files, language="en", **reading):
+        for name, content in files.items():
+            path = tmp_path / "texts" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return build_index(tmp_path / "texts", language, tmp_path / "index ?#%", Reading(**reading))
+
+    return index
+
+
+@pytest.fixture
+def find(tmp_path):
+    """Searches what `index` made."""
+
+    def find(word, periods=((1, 2099),), forms=(), sampling="documents", size=100, **selection):
+        selected = Selection(tuple(Years(*period) for period in periods), **selection)
+        with closing(CorpusIndex(tmp_path / "index ?#%")) as corpus:
+            return corpus.find(Term(word, forms), selected, size, sampling)
+
+    return find

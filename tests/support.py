@@ -4,8 +4,11 @@ import json
 import random
 import re
 import time
+from contextlib import contextmanager
 
-from lexshift.client import Context, Usage
+from lexshift.client import Client, Context, Usage
+from lexshift.gateway.in_process import InProcessBackend
+from lexshift.gateway.server import Settings, private_gateway
 
 TOKEN = "a-token-for-the-tests"
 BRACES = str.maketrans("{}", "[]")
@@ -47,6 +50,13 @@ def context(text):
     return Context(one.text, (one.start, one.end), (two.start, two.end))
 
 
+@contextmanager
+def serving(*bundles, **settings):
+    offered = Settings(bundles, InProcessBackend, **settings)
+    with private_gateway(offered) as address, Client(address) as client:
+        yield client
+
+
 def scores_of(results):
     return [result.score for result in results]
 
@@ -65,15 +75,19 @@ def write_judged_pairs(folder):
     (folder / "rushifteval").mkdir()
     (folder / "rushifteval/annotated_testset.tsv").write_text("word\t1\t2\t3\n")
     rows, tags = [], []
-    for number, (*usages, same) in enumerate(judged_pairs(600, seed=0)):
+    for number, (*usages, same) in enumerate(judged_pairs(660, seed=0)):
         rows.append({"id": number, "lemma": "bank"})
         for side, u in enumerate(usages, start=1):
             rows[-1] |= {f"sentence{side}": u.text, f"start{side}": u.start, f"end{side}": u.end}
         tags.append({"id": number, "tag": "T" if same else "F"})
-    training = folder / "mcl-wic/MCL-WiC/training"
-    training.mkdir(parents=True)
-    (training / "training.en-en.data").write_text(json.dumps(rows))
-    (training / "training.en-en.gold").write_text(json.dumps(tags))
+    for stem, part in (
+        ("training/training", slice(600)),
+        ("dev/multilingual/dev", slice(600, 660)),
+    ):
+        path = folder / "mcl-wic/MCL-WiC" / stem
+        path.parent.mkdir(parents=True)
+        path.with_suffix(".en-en.data").write_text(json.dumps(rows[part]))
+        path.with_suffix(".en-en.gold").write_text(json.dumps(tags[part]))
     return folder
 
 
@@ -85,3 +99,7 @@ def write_texts(folder):
         rare = " A gramophone played." if year == 1900 else ""
         (folder / f"{year}-paper.txt").write_text(" ".join(u.text for u in usages) + rare)
     return folder
+
+
+def words_of(found):
+    return [hit.usage.text[hit.usage.start : hit.usage.end] for hit in found.sample]

@@ -17,7 +17,9 @@ from lexshift.gateway import limits
 from lexshift.gateway.fair_queue import FairQueue, Queues, caller
 from lexshift.gateway.in_process import InProcessBackend
 from lexshift.gateway.limits import Capacity
+from lexshift.gateway.query import Period, Query, working_bytes
 from lexshift.gateway.server import Settings, gateway_thread
+from lexshift.models.bundle import find_bundle
 from lexshift.models.network import Network
 from lexshift.v1 import lexshift_pb2 as api
 from lexshift.v1.lexshift_pb2_grpc import LexshiftServiceStub
@@ -111,14 +113,22 @@ def test_a_call_over_the_stream_limits_is_refused_at_once(gateway, encoder):
         assert third.word_change("bank", PERIODS, model="tiny").comparisons[0].compare
 
 
-def test_word_change_calls_share_a_memory_budget_and_give_it_back(gateway):
-    with Client(gateway(max_held_bytes=250_000)) as client:
+def test_word_change_calls_share_a_memory_budget_and_give_it_back(gateway, encoder):
+    def shift(periods):
+        return client.word_change("bank", periods, model="tiny").comparisons[0].shift
+
+    query = Query("", [Period(n, None, list(u)) for n, u in PERIODS.items()], None, 1000, *[0] * 6)
+    budget = working_bytes(query, 1, find_bundle("base")) * 3 // 2
+    with Client(gateway(max_held_bytes=budget)) as client, ThreadPoolExecutor(1) as pool:
+        with pytest.raises(Error, match="too large"):
+            shift(PERIODS | {"new": bank_usages(MONEY, 50)})
+        encoder.free.clear()
+        held = pool.submit(shift, PERIODS)
+        wait_for(lambda: encoder.batches)
         with pytest.raises(Error, match="no memory to spare"):
-            client.word_change("bank", PERIODS | {"new": bank_usages(MONEY, 50)}, model="tiny")
-        assert (
-            len({client.word_change("bank", PERIODS, model="tiny").comparisons for _ in range(9)})
-            == 1
-        )
+            shift(PERIODS)
+        encoder.free.set()
+        assert {held.result(), *(shift(PERIODS) for _ in range(9))} == {held.result()}
 
 
 def test_oversize_messages_are_refused_before_any_work(gateway, encoder):

@@ -83,7 +83,7 @@ def test_a_blend_may_use_another_context_encoder(tiny, tiny_bert, data, tmp_path
     )
     partners = [tiny.folder, tiny_bert.folder]
     recipe = context_recipe(tmp_path, tiny.manifest.backbone.name, partners, "both", term)
-    both = train(load_recipe(recipe), data, tmp_path / "both")
+    both = train(load_recipe(recipe), lambda: data, tmp_path / "both").bundle
     with private_gateway(Settings([both, tiny_bert], InProcessBackend)) as at, Client(at) as client:
         (borrowed,) = compare(client, (FIRST, SECOND), model="both", blends=["partner"])
         (own,) = compare(client, (FIRST, SECOND), blends=["cosine"])
@@ -188,7 +188,7 @@ def test_a_partner_with_other_weights_is_refused(tiny_bert, backbone, tmp_path):
 def test_a_bad_blend_is_named(tiny, backbone, data, tmp_path, edit, message):
     recipe = context_recipe(tmp_path, backbone, [tiny.folder], edit=edit)
     with pytest.raises(InputError, match=message):
-        train(load_recipe(recipe), data, tmp_path / "out")
+        train(load_recipe(recipe), lambda: data, tmp_path / "out")
 
 
 @pytest.mark.parametrize(

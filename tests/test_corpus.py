@@ -7,37 +7,14 @@ from hypothesis import strategies as st
 
 from lexshift.corpus.build import build_index
 from lexshift.corpus.index import CorpusIndex
+from lexshift.corpus.reading import Reading
 from lexshift.corpus.sentences import split_sentences
 from lexshift.corpus.words import locate
 from lexshift.scoring.errors import InputError, SetupError
 from lexshift.scoring.periods import Years
+from support import words_of
 
 RUSSIAN = "Пот стекал со лба. Лобзик сломался, и мастер ушёл домой. Во дворе рос овёс."
-
-
-@pytest.fixture
-def index(tmp_path):
-    def index(files, language="en"):
-        for name, content in files.items():
-            path = tmp_path / "texts" / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return build_index(tmp_path / "texts", language, tmp_path / "index ?#%")
-
-    return index
-
-
-@pytest.fixture
-def find(tmp_path):
-    def find(word, periods=(Years(1000, 2099),)):  # noqa: B008
-        with closing(CorpusIndex(tmp_path / "index ?#%")) as corpus:
-            return corpus.find(word, periods, 100, 0)
-
-    return find
-
-
-def words_of(found):
-    return [hit.usage.text[hit.usage.start : hit.usage.end] for hit in found.sample]
 
 
 @pytest.mark.parametrize(
@@ -58,6 +35,15 @@ def words_of(found):
         ("en", "One state of the United States.", "state", ["state", "States"]),
         ("de", "Die Preſſe iſt frey.", "Presse", ["Preſſe"]),
         ("de", "Die Häuser stehen.", "haus", ["Häuser"]),
+        (
+            "en",
+            "The ice\ncreams, an Ice-cream; ice, cream.",
+            "ice cream",
+            ["ice\ncreams", "Ice-cream"],
+        ),
+        ("ru", "На железной дороге.", "железный дорога", ["железной дороге"]),
+        ("zh", "我在银行工作。银，行。中国银行很大。", "银行", ["银行", "银行"]),
+        ("none", "Two banks and a Bank.", "bank", ["Bank"]),
         ("fr", "Un cafe\u0301 et l'eau.", "café", ["cafe\u0301"]),
     ],
 )
@@ -66,7 +52,7 @@ def test_search_is_by_lemma(index, find, language, text, word, expected):
     (found,) = find(word)
     assert words_of(found) == expected
     assert found.forms.total() == len(expected)
-    if expected:
+    if expected and " " not in word and language != "none":
         assert text[slice(*locate(word, text, language))] in expected
 
 
@@ -87,7 +73,7 @@ def test_a_word_is_located_in_one_text(word, text, language, span):
 @pytest.mark.parametrize("stray", [b"\xff", b"\xd0", b"\x92"])
 def test_a_stray_byte_never_garbles_a_file(index, stray):
     summary = index({"1900.txt": RUSSIAN, "1901.txt": f"{RUSSIAN}\n".encode() * 9 + stray}, "ru")
-    assert "damaged character on line 10" in summary.skipped[0].reason
+    assert "damaged character on line 10" in summary.left_out[0].reason
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
@@ -108,7 +94,7 @@ def test_reprints_count_once_and_at_their_first_date(index, find):
     reprints = {f"{year}.txt": "The  Bank failed!" for year in range(1901, 1940)}
     index({"1900.txt": "The bank failed."} | reprints)
     early, late = find("bank", [Years(1900, 1919), Years(1920, 1939)])
-    assert ([hit.year for hit in early.sample], late.sample) == ([1900], [])
+    assert ([hit.years.first for hit in early.sample], late.sample) == ([1900], [])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1251", "koi8-r"])
@@ -117,13 +103,38 @@ def test_other_encodings_give_the_same_text(index, find, encoding):
     assert find("лоб")[0].sample[0].usage.text == "Пот стекал со лба."
 
 
-def test_dates_come_from_names_and_every_other_file_is_listed(index):
-    dated = ["1801.txt", "a_1802-07-04.TXT", "1800/04.07.1803.txt", "18040704 речь.txt"]
-    undated = ["notes.txt", "12345.txt", "1984 (1949).txt", "1805.pdf", "1850/page_1950.txt"]
-    broken = {"1806.txt": b" \n", "1807.txt": bytes(range(256)), ".DS_Store": b""}
-    summary = index(dict.fromkeys(dated + undated, "Some words.") | broken)
-    assert summary.years == [1801, 1802, 1803, 1804]
-    assert {file.name for file in summary.skipped} == {*undated, "1806.txt", "1807.txt"}
+def test_listed_forms_are_found_exactly(index, find):
+    index({"1900.txt": "He lay down. She lies. It has lain. They lay."})
+    (found,) = find("lie", forms=("lay", "LAIN", "lay down"))
+    assert words_of(found) == ["lay down", "lain", "lay"]
+    assert found.forms == {"lay down": 1, "lain": 1, "lay": 1}
+
+
+@pytest.mark.parametrize(
+    "word", ["bank*", 'bank" OR "loan', "'; DROP TABLE forms; --", "%", "b_nk"]
+)
+def test_quotes_and_operators_are_never_a_query(index, find, word):
+    index({"1900.txt": "The bank gave a loan. Bank or loan?"})
+    with pytest.raises(InputError, match="no wildcards or operators"):
+        find(word)
+    assert words_of(find("bank OR loan")[0]) == ["Bank or loan"]
+
+
+def test_the_papers_sampling_reads_lengths_and_edges_from_the_index(index, find):
+    middles = [f"The bank{' of' * length} old." for length in (0, 1, 2, 4, 5, 6)]
+    index({"1900.txt": "\n\n".join([*middles, "Bank of the old town.", "It is the old bank."])})
+    (found,) = find("bank", sampling="paper")
+    assert [hit.usage.text for hit in found.sample] == middles[2:4]
+    assert len(find("bank")[0].sample) == 8
+
+
+def test_a_scan_chooses_and_tests_on_different_documents(index, find):
+    index({f"{year}.txt": f"A bank of {year}. The bank in {year}." for year in range(1900, 1930)})
+    chosen, tested = (
+        {hit.usage.document for hit in find("bank", fold=fold)[0].sample}
+        for fold in ("choose", "test")
+    )
+    assert (len(chosen), len(tested), chosen & tested) == (10, 20, set())
 
 
 def test_a_failed_run_leaves_the_old_index_whole(index, find, tmp_path):
@@ -132,13 +143,13 @@ def test_a_failed_run_leaves_the_old_index_whole(index, find, tmp_path):
     with pytest.raises(InputError, match=r"undated\.txt: no year"):
         index({})
     assert words_of(find("bank")[0]) == ["bank"]
-    assert len(list(tmp_path.iterdir())) == 2
+    assert not list(tmp_path.glob("*.unfinished"))
 
 
 def test_a_file_that_is_no_index_is_never_overwritten(texts, tmp_path):
     (tmp_path / "thesis").write_text("years of work")
     with pytest.raises(InputError, match="not a corpus index"):
-        build_index(texts, "en", tmp_path / "thesis")
+        build_index(texts, "en", tmp_path / "thesis", Reading())
     assert (tmp_path / "thesis").read_text() == "years of work"
 
 

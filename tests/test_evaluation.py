@@ -1,11 +1,13 @@
+import csv
 import json
 
 import pytest
 
-from lexshift.training import cosimlex
-from lexshift.training.datasets import rushifteval_pairs
+from lexshift.training.evaluation import cosimlex
+from lexshift.training.evaluation.analysis import annotator_figures, serious_errors
+from lexshift.training.evaluation.benchmarks import BENCHMARKS
+from lexshift.training.evaluation.figures import part_figures, score_annotated
 from lexshift.training.metrics import estimate, spearman
-from lexshift.training.rushifteval import evaluate_part
 from tiny import context_recipe
 
 
@@ -17,12 +19,41 @@ def test_an_interval_surrounds_its_figure_and_repeats():
     assert result == estimate(spearman, predicted, gold)
 
 
-@pytest.mark.parametrize("part", ["p12", "p23", "p13"])
-def test_the_annotators_own_scores_rebuild_the_gold_ranking(public_data, part):
-    labels = [pair.label for pair in rushifteval_pairs(public_data, "test", part)]
-    result = evaluate_part(public_data, "test", part, lambda pairs: labels)
-    assert (result.words, result.sentence_spearman) == (99, pytest.approx(1))
-    assert result.word_spearman.value > 0.99
+class Annotators:
+    """A model that knows the judgments, but for the words that it is wrong about."""
+
+    def __init__(self, part, wrong=()):
+        self.scores = {p.usages: 5 - p.label if p.word in wrong else p.label for p in part.pairs}
+
+    def score_pairs(self, pairs):
+        return [self.scores[pair] for pair in pairs]
+
+
+def rushifteval(public_data, part):
+    return BENCHMARKS["rushifteval"].read(lambda: public_data, "test", part)
+
+
+@pytest.mark.parametrize("name", ["p12", "p23", "p13"])
+def test_the_annotators_own_scores_rebuild_the_gold_ranking(public_data, name):
+    part = rushifteval(public_data, name)
+    row = part_figures(score_annotated(part, Annotators(part)))
+    assert (row["words"], row["same_found"], row["different_found"]) == (99, 1, 1)
+    assert min(row["word_spearman"], row["sentence_spearman"]) > 0.99
+
+
+def test_annotators_agree_as_in_the_papers_table_6(public_data):
+    rows = list(annotator_figures(rushifteval(public_data, "p13")))
+    assert [row["word_spearman"] for row in rows] == pytest.approx([0.959, 0.948, 0.959], abs=0.005)
+    pairs = [row["sentence_spearman"] for row in rows]
+    assert pairs == pytest.approx([0.628, 0.605, 0.616], abs=0.005)
+
+
+def test_the_error_analysis_names_the_misranked_word_and_its_worst_pairs(public_data):
+    part = rushifteval(public_data, "p13")
+    stable = max(part.words, key=lambda word: word.compare).word
+    rows = list(serious_errors(score_annotated(part, Annotators(part, {stable}))))
+    assert [(row["word"], row["score"], row["judgment"]) for row in rows] == [(stable, 1, 4)] * 7
+    assert rows[0]["rank_gap"] == -98
 
 
 def test_eval_reports_each_part_and_their_mean(lexshift, public_data, tiny):
@@ -30,6 +61,37 @@ def test_eval_reports_each_part_and_their_mean(lexshift, public_data, tiny):
     *parts, mean = json.loads(lexshift("eval", "rushifteval", *options)[1])["results"]
     assert [(row["part"], row["words"]) for row in parts] == [("p12", 12), ("p23", 12), ("p13", 12)]
     assert mean["word_spearman"] == pytest.approx(sum(row["word_spearman"] for row in parts) / 3)
+    assert mean["word_spearman_low"] < mean["word_spearman"] < mean["word_spearman_high"]
+
+
+def test_eval_reads_the_held_out_rows_of_mcl_wic(lexshift, public_data, tiny):
+    options = ("--part", "fr", "--data", public_data, "--model", tiny.folder, "--format", "json")
+    (row,) = json.loads(lexshift("eval", "mcl-wic", "--split", "dev", *options)[1])["results"]
+    assert row["judged_pairs"] == 300
+    assert row["different_found"] < row["accuracy"] < row["same_found"]  # it calls most pairs alike
+
+
+def test_eval_takes_any_usage_graphs_and_plots_their_curves(lexshift, graphs, tiny, tmp_path):
+    modes = ("--pairs", "annotated", "--pairs", "anew", "--humans", "--curves", tmp_path)
+    status, out, notes = lexshift(
+        "eval", graphs, "--model", tiny.folder, *modes, "--format", "json"
+    )
+    annotated, anew, *humans = json.loads(out)["results"]
+    assert (status, annotated["words"], len(humans)) == (0, 12, 2)
+    assert min(annotated["word_spearman"], anew["word_spearman"], anew["graded_spearman"]) > 0.7
+    assert "paired again" in notes
+    points = list(csv.DictReader((tmp_path / "curves.csv").read_text().splitlines()))
+    sizes = [point for point in points if point["curve"] == "pairs"]
+    assert float(sizes[0]["word_spearman"]) < float(sizes[-1]["word_spearman"])
+    assert float(sizes[0]["spread"]) > float(sizes[-1]["spread"])
+    assert {point["curve"] for point in points} == {"pairs", "shortest", "longest", "both"}
+    assert (tmp_path / "curves.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_eval_refuses_a_set_that_the_bundle_was_trained_on(lexshift, public_data):
+    status, out, notes = lexshift("eval", "rusemshift", "--data", public_data)
+    assert (status, out) == (1, "")
+    assert "'base' was trained on 2,115 of the 2,115 pairs of rusemshift dev1" in notes
 
 
 def test_the_cosimlex_metrics_against_worked_values():

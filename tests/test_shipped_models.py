@@ -10,6 +10,7 @@ from lexshift.models.bundle import find_bundle
 from lexshift.models.network import Network
 from lexshift.models.precision import Placement
 from lexshift.scoring.batch import Batch
+from lexshift.scoring.tokens import WindowFormat
 from lexshift.training.recipe import load_recipe
 from support import context, marked, scores_of
 
@@ -52,7 +53,10 @@ def test_base_scores_a_word_after_600_others(client):
 
 def test_base_in_bf16_stays_close_to_fp32_in_any_batch(xlmr_tokenizer):
     bundle = find_bundle("base")
-    sequences = [xlmr_tokenizer.sequence(xlmr_tokenizer.window(marked(t), 24)) for t in TRIPLES[0]]
+    sequences = [
+        xlmr_tokenizer.sequence(xlmr_tokenizer.window(marked(t), WindowFormat(24)))
+        for t in TRIPLES[0]
+    ]
     full, half = (Network.load(bundle, Placement("cpu", name)) for name in ("fp32", "bf16"))
 
     def scores(network, groups):

@@ -8,7 +8,7 @@ from tokenizers import Tokenizer
 from lexshift.models.bundle import find_bundle
 from lexshift.scoring.batch import BATCH_TOKENS, batches
 from lexshift.scoring.errors import InputError
-from lexshift.scoring.tokens import MAX_TARGET_TOKENS, TokenSequence
+from lexshift.scoring.tokens import MAX_TARGET_TOKENS, TokenSequence, WindowFormat
 from lexshift.scoring.usage import Usage
 from support import marked
 
@@ -18,7 +18,7 @@ def pieces(xlmr_tokenizer):
     vocabulary = Tokenizer.from_file(str(find_bundle("base").backbone.file("tokenizer.json")))
 
     def pieces(usage):
-        window = xlmr_tokenizer.window(usage, 24)
+        window = xlmr_tokenizer.window(usage, WindowFormat(24))
         tokens = [vocabulary.id_to_token(token) for token in window.ids]
         return tokens, tokens[slice(*window.targets[0])]
 
@@ -61,20 +61,26 @@ def test_control_tokens_in_a_text_are_text(pieces):
     ],
 )
 def test_typography_is_read_as_the_plain_spelling(xlmr_tokenizer, printed, plain):
-    assert xlmr_tokenizer.window(marked(printed), 24) == xlmr_tokenizer.window(marked(plain), 24)
+    assert xlmr_tokenizer.window(marked(printed), WindowFormat(24)) == xlmr_tokenizer.window(
+        marked(plain), WindowFormat(24)
+    )
 
 
 def test_the_window_is_centred_on_the_target(xlmr_tokenizer):
-    window = xlmr_tokenizer.window(marked("word " * 600 + "the [bank] failed" + " word" * 600), 24)
+    window = xlmr_tokenizer.window(
+        marked("word " * 600 + "the [bank] failed" + " word" * 600), WindowFormat(24)
+    )
     assert (len(window.ids), window.targets, window.truncated) == (49, ((24, 25),), True)
-    exact = xlmr_tokenizer.window(marked("word " * 23 + "the [bank] failed" + " word" * 23), 24)
+    exact = xlmr_tokenizer.window(
+        marked("word " * 23 + "the [bank] failed" + " word" * 23), WindowFormat(24)
+    )
     assert (exact.ids, exact.truncated) == (window.ids, False)
 
 
 @given(st.text(max_size=200), st.integers(-2, 60), st.integers(-2, 60))
 def test_any_span_gives_a_window_or_names_its_fault(xlmr_tokenizer, text, start, end):
     try:
-        window = xlmr_tokenizer.window(Usage(text, start, end), 8)
+        window = xlmr_tokenizer.window(Usage(text, start, end), WindowFormat(8))
     except InputError as error:
         field = str(error).split()[0]
     else:

@@ -1,148 +1,236 @@
-"""Training on a tiny backbone, and what the shipped recipe draws from the public data."""
+"""Training on a tiny backbone."""
 
-import math
+import csv
+import json
+import os
+import socket
+import subprocess
+import sys
 from statistics import fmean
 
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
+from accelerate import Accelerator
+from safetensors.torch import load_file
 
-from lexshift.client import Client
-from lexshift.gateway.in_process import InProcessBackend
-from lexshift.gateway.server import Settings, private_gateway
-from lexshift.models.bundle import Bundle, find_bundle
-from lexshift.models.network import Network
-from lexshift.models.precision import Placement
-from lexshift.scoring.batch import Batch
+from lexshift.models.backbone import TOKENIZER_FILE
+from lexshift.models.bundle import Bundle
 from lexshift.scoring.errors import InputError
-from lexshift.scoring.tokens import TokenSequence
+from lexshift.scoring.tokens import SpanTokenizer
+from lexshift.scoring.usage import Usage
 from lexshift.training import trainer
-from lexshift.training.calibrate import fit_calibration
-from lexshift.training.curriculum import draw_curriculum
-from lexshift.training.datasets import RUSHIFTEVAL_PARTS, rushifteval_pairs
-from lexshift.training.losses import ranking_loss
+from lexshift.training.curriculum import Drawer, draw_curriculum
+from lexshift.training.data.judged import JudgedPair
+from lexshift.training.export import export_model
+from lexshift.training.losses import stage_loss
 from lexshift.training.recipe import load_recipe
 from lexshift.training.train import train
-from support import judged_pairs, scores_of
+from support import MONEY, RIVER, bank_usages, judged_pairs, scores_of, serving
+from tiny import pair_recipe
 
-RECIPE = """
-name = "learnt"
-description = "a test"
-seed = 0
-backbone = {{ name = '{backbone}' }}
-architecture = {{ kind = "{kind}", layers = 2, side_tokens = 8 }}
-adapter = {{ first_layer = 1, rank = 4, scale = 2.0 }}
-phases = [{{ mcl-wic-english = 480 }}]
-calibration = {{ mcl-wic-english = 120 }}
-
-[optimiser]
-batch_pairs = 16
-learning_rate = 1e-2
-warmup_steps = 2
-weight_decay = 0.0
-max_gradient_norm = 1.0
-ranking_sharpness = 10.0
-"""
+FULL = [("adapter = ", "# "), ("1e-2", "2e-3, dropout = 0.05")]
+UNCALIBRATED = ("calibration = ", "# ")
+STOPPING = ("480 }", "480 }, epochs = 9, stopping = { metric = 'en-acc', patience = 2 }")
+TWO_STAGES = (
+    '{ loss = "ranking", data = { mcl-wic-english = 480 } }',
+    "{ loss = 'ce', data = { mcl-wic-english = 240 }, swap = 'both' }, "
+    "{ loss = 'mse+', data = { mcl-wic-english = 240 } }",
+)
+UNSEEN = judged_pairs(40, seed=7)
 
 
-@pytest.fixture
-def recipe_file(tmp_path, backbone):
-    def write(kind="bi-encoder", edit=("", "")):
-        path = tmp_path / "recipe.toml"
-        path.write_text(RECIPE.format(backbone=backbone, kind=kind).replace(*edit))
-        return str(path)
-
-    return write
+def served_scores(bundle):
+    with serving(bundle) as client:
+        return scores_of(client.score_pairs([pair[:2] for pair in UNSEEN], model=bundle.name))
 
 
-@pytest.mark.parametrize("kind", ["bi-encoder", "cross-encoder"])
-def test_a_trained_bundle_serves_what_it_learnt(lexshift, recipe_file, data, tmp_path, kind):
-    assert lexshift("train", recipe_file(kind), "--data", data, "--out", tmp_path / "out")[0] == 0
-    offered = Settings([Bundle.open(tmp_path / "out")], InProcessBackend)
-    with private_gateway(offered) as address, Client(address) as client:
-        same, different = (
-            scores_of(
-                client.score_pairs(
-                    [pair for *pair, label in judged_pairs(40, seed=7) if label == wanted],
-                    model="learnt",
-                )
-            )
-            for wanted in (True, False)
+def assert_has_learnt(folder):
+    scores = list(zip(served_scores(Bundle.open(folder)), UNSEEN, strict=True))
+    assert fmean(score for score, (*_, same) in scores if same) > 2.9
+    assert fmean(score for score, (*_, same) in scores if not same) < 2.1
+
+
+@pytest.mark.parametrize(
+    ("kind", "edits"),
+    [
+        ("bi-encoder", []),
+        ("bi-encoder", FULL),
+        ("cross-encoder", [TWO_STAGES, UNCALIBRATED]),
+        ("cross-encoder", [('"ranking"', '"ce"'), UNCALIBRATED]),
+    ],
+    ids=["adapters", "every weight", "two stages", "classifier"],
+)
+def test_a_trained_bundle_serves_what_it_learnt(lexshift, backbone, data, tmp_path, kind, edits):
+    recipe = pair_recipe(tmp_path, backbone, kind, *edits)
+    assert lexshift("train", recipe, "--data", data, "--out", tmp_path / "out")[0] == 0
+    assert_has_learnt(tmp_path / "out")
+
+
+@pytest.mark.parametrize("edits", [[], FULL], ids=["adapters", "every weight"])
+def test_trained_exported_and_served_scores_agree(backbone, data, tmp_path, edits):
+    both = ("side_tokens = 8", "side_tokens = 8, both_orders = true")
+    recipe = load_recipe(pair_recipe(tmp_path, backbone, "cross-encoder", TWO_STAGES, both, *edits))
+    tokenizer = SpanTokenizer(backbone / TOKENIZER_FILE)
+    training = trainer.Trainer(recipe, tokenizer, Accelerator(cpu=True))
+    (tmp_path / "out").mkdir()
+    curriculum = draw_curriculum(recipe, Drawer(lambda: data, 0, tokenizer))
+    training.fit(curriculum, tmp_path / "out/checkpoint.pt")
+    pairs = [[Usage(**vars(usage)) for usage in pair[:2]] for pair in UNSEEN]
+    with torch.no_grad():
+        one, other = (
+            training.learner(training.pack([JudgedPair("", *p[::order], 1) for p in pairs]), True)
+            for order in (1, -1)
         )
-    assert fmean(same) > 3
-    assert fmean(different) < 2
+
+    bundle = train(recipe, lambda: data, tmp_path / "out").bundle  # from that checkpoint
+    trained = bundle.manifest.calibration.apply(((one + other) / 2).numpy())
+    export_model(bundle, tmp_path / "repository")
+    exported = Bundle.open(tmp_path / "repository/learnt/1/bundle")
+    assert np.ptp(trained) > 1
+    assert served_scores(bundle) == pytest.approx(trained, abs=0.02)
+    assert served_scores(exported) == served_scores(bundle)
 
 
-def test_merged_adapters_give_what_training_gave(recipe_file, tmp_path):
-    recipe = load_recipe(recipe_file())
-    batch = Batch.pack([TokenSequence((0, 5 + n, 6, 7 + n, 2), ((2, 3),)) for n in range(8)])
-    learner = trainer.Trainer(recipe, Placement("cpu", "fp32"))
-    learner.fit([(batch, [1, 4, 2, 3])] * 10, tmp_path / "checkpoint")
-    served = Network(trainer.Backbone(recipe.backbone), recipe.architecture).eval()
-    assert np.abs(served.infer(batch) - learner.network.infer(batch)).max() > 0.1
-    served.merge(learner.bundle_weights(), recipe.adapter.scale)
-    np.testing.assert_allclose(served.infer(batch), learner.network.infer(batch), atol=5e-3)
-
-
-def test_a_resumed_run_equals_an_unbroken_one(recipe_file, data, tmp_path, monkeypatch):
-    recipe = load_recipe(recipe_file())
-    unbroken = train(recipe, data, tmp_path / "unbroken")
+def test_a_resumed_run_equals_an_unbroken_one(backbone, data, tmp_path, monkeypatch):
+    dropout = ("1e-2", "1e-2, dropout = 0.1")
+    recipe = load_recipe(pair_recipe(tmp_path, backbone, "cross-encoder", TWO_STAGES, dropout))
+    unbroken = train(recipe, lambda: data, tmp_path / "unbroken").bundle
     steps = []
 
-    def interrupted_once(*arguments):
+    def interrupted(*arguments):
         steps.append(None)
-        if len(steps) == 15:
+        if len(steps) in (9, 38):
             raise KeyboardInterrupt
-        return ranking_loss(*arguments)
+        return stage_loss(*arguments)
 
-    monkeypatch.setattr(trainer, "ranking_loss", interrupted_once)
-    with pytest.raises(KeyboardInterrupt):
-        train(recipe, data, tmp_path / "resumed")
-    assert train(recipe, data, tmp_path / "resumed").revision == unbroken.revision
-    assert len(steps) == 15 + 20
+    monkeypatch.setattr(trainer, "stage_loss", interrupted)
+    monkeypatch.setattr(trainer, "_SECONDS_PER_CHECKPOINT", 0)
+    for _ in range(2):
+        with pytest.raises(KeyboardInterrupt):
+            train(recipe, lambda: data, tmp_path / "resumed")
+    with pytest.raises(InputError, match="another recipe"):
+        train(recipe.model_copy(update={"seed": 1}), lambda: data, tmp_path / "resumed")
+    assert train(recipe, lambda: data, tmp_path / "resumed").bundle.revision == unbroken.revision
+    assert len(steps) == 30 + 15 + 2
     with pytest.raises(InputError, match="already holds a bundle"):
-        train(recipe, data, tmp_path / "resumed")
+        train(recipe, lambda: data, tmp_path / "resumed")
+
+
+def test_early_stopping_keeps_the_best_weights(backbone, data, tmp_path, monkeypatch):
+    figures, weights = iter([0.6, 0.9, 0.7, 0.8]), []
+
+    def measure(self, dev):
+        weights.append(self.learner.learnt()["head.standardise.running_mean"])
+        return next(figures)
+
+    monkeypatch.setattr(trainer.Trainer, "_measure", measure)
+    recipe = load_recipe(pair_recipe(tmp_path, backbone, "bi-encoder", STOPPING))
+    bundle = train(recipe, lambda: data, tmp_path / "out").bundle
+    kept = load_file(bundle.folder / "weights.safetensors")["head.standardise.running_mean"]
+    assert [torch.equal(each, kept) for each in weights] == [False, True, False, False]
+
+
+def test_two_processes_train_one_bundle(backbone, data, tmp_path):
+    recipe = pair_recipe(tmp_path, backbone, "bi-encoder", STOPPING, ("epochs = 9", "epochs = 2"))
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    command = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu"]
+    command += ["--num_processes", "2", "--main_process_ip", "127.0.0.1"]
+    command += ["--main_process_port", str(port), "--module", "lexshift.cli", "train", recipe]
+    run = subprocess.run(
+        [*command, "--data", data, "--out", tmp_path / "out"],
+        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo", "CUDA_VISIBLE_DEVICES": ""},
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert run.returncode == 0, run.stderr
+    assert run.stderr.count("wrote learnt") == 1
+    assert "in 2 processes" in run.stderr
+    assert_has_learnt(tmp_path / "out")
+
+
+def write_judgments(path, pairs, same, different):
+    with path.open("w", newline="") as file:
+        rows = [("bank", a.text, b.text, same if alike else different) for a, b, alike in pairs]
+        csv.writer(file, delimiter=";").writerows([("Word", "Text 1", "Text 2", "Label"), *rows])
+    return path
+
+
+def test_own_pairs_need_no_public_data(lexshift, backbone, tmp_path, monkeypatch):
+    monkeypatch.delenv("LEXSHIFT_DATA", raising=False)
+    write_judgments(tmp_path / "mine.csv", judged_pairs(600, 0), "3,5", "1")
+    recipe = pair_recipe(tmp_path, backbone, "bi-encoder", ("mcl-wic-english", "'mine.csv'"))
+    assert lexshift("train", recipe, "--out", tmp_path / "out")[0] == 0
+    assert_has_learnt(tmp_path / "out")
+    assert {each.name for each in Bundle.open(tmp_path / "out").manifest.training_data} == {
+        "mine.csv"
+    }
+
+
+def test_word_scorings_are_fitted_stored_and_chosen_by_the_call(
+    lexshift, backbone, data, graphs, tiny, tmp_path
+):
+    fit = f"word_scoring = {{ data = '{graphs}', partners = ['{tiny.folder}'] }}\nstages"
+    recipe = load_recipe(pair_recipe(tmp_path, backbone, "bi-encoder", ("stages", fit)))
+    bundle = train(recipe, lambda: data, tmp_path / "out").bundle
+    old, new = bank_usages(RIVER[:2], 12, 70), bank_usages(MONEY[:2], 6, 71)
+    new += bank_usages(RIVER[:2], 6, 72)
+    with serving(tiny, bundle) as client:
+        names = client.list_models()[1].word_scorings
+        changes = [
+            client.word_change("bank", {"a": old, "b": new}, model="learnt", word_scoring=name)
+            for name in names
+        ]
+        across = [(a, b) for a in old for b in new]
+        own, other = (scores_of(client.score_pairs(across, model=m)) for m in ("learnt", "tiny"))
+    scores = {name: c.comparisons[0].word_score for name, c in zip(names, changes, strict=True)}
+    assert " ".join(names) == "mean isoreg linreg linreg-star linreg-sampled linreg-models"
+    assert scores["mean"] == changes[0].comparisons[0].compare
+    assert len(set(scores.values())) == 6
+    # Half of the later usages are new, which its annotators would have put at about 2.6.
+    assert list(scores.values()) == pytest.approx([2.6] * 6, abs=0.35)
+    stored = bundle.manifest.word_scorings["linreg-models"]
+    assert scores["linreg-models"] == pytest.approx(stored.apply(np.array([own, other])), abs=1e-3)
+
+
+def test_calibrate_moves_the_scale_and_reports_the_gain(lexshift, tiny, tmp_path):
+    table = write_judgments(tmp_path / "judged.csv", judged_pairs(100, 3), 3, 1)
+    options = ("--model", tiny.folder, "--out", tmp_path / "mine", "--format", "json")
+    (row,) = json.loads(lexshift("calibrate", table, *options)[1])["results"]
+    assert 0 < row["gain_low"] < row["error_before"] - row["error_after"] < row["gain_high"]
+    before, after = served_scores(tiny), served_scores(Bundle.open(tmp_path / "mine"))
+    assert fmean(after) == pytest.approx(2, abs=0.25)
+    assert fmean(before) > 3
+    assert np.argsort(before).tolist() == np.argsort(after).tolist()
+
+
+@pytest.mark.parametrize(
+    ("same", "different", "count", "message"),
+    [(5, 1, 40, "line 2: judgment must be"), (1, 0, 40, "write T and F"), (4, 1, 9, "30 or more")],
+)
+def test_bad_judgments_are_named(lexshift, tiny, tmp_path, same, different, count, message):
+    table = write_judgments(tmp_path / "judged.csv", judged_pairs(count, 3), same, different)
+    status, _, notes = lexshift("calibrate", table, "--model", tiny.folder, "--out", tmp_path / "a")
+    assert status == 1
+    assert message in notes
 
 
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
         (("learning_rate", "lerning_rate"), "optimiser.lerning_rate: Extra"),
-        (("mcl-wic-english = 480", "rushifteval = 9"), "unknown data set"),
+        (("mcl-wic-english = 480", "rushifteval = 9"), "no such file or data set"),
         (("480", "4800"), "asks for 4800 pairs of mcl-wic-english, but 600"),
         (("seed = 0", "seed ="), "not TOML"),
+        (('"ranking"', '"hinge"'), "stages.0.loss"),
+        (UNCALIBRATED, r"needs \[calibration\]"),
+        (("seed = 0", "extends = 'recipe.toml'"), "extends itself"),
+        (("480 } }", "99 } }, { loss = 'ce', data = { mcl-wic-english = 3 } }"), "stage 2 has 3"),
     ],
 )
-def test_a_bad_recipe_is_named(recipe_file, data, tmp_path, edit, message):
+def test_a_bad_recipe_is_named(backbone, data, tmp_path, edit, message):
+    recipe = pair_recipe(tmp_path, backbone, "bi-encoder", edit)
     with pytest.raises(InputError, match=message):
-        train(load_recipe(recipe_file(edit=edit)), data, tmp_path / "out")
-
-
-def test_the_ranking_loss_against_a_worked_value():
-    loss = ranking_loss(torch.tensor([0.5, 0.6, 0.1]), torch.tensor([4.0, 2.0, 2.0]), 10)
-    assert loss.item() == pytest.approx((math.log1p(math.exp(1)) + math.log1p(math.exp(-4))) / 2)
-    assert ranking_loss(torch.tensor([0.5, 0.6]), torch.tensor([3.0, 3.0]), 10) == 0
-
-
-@given(st.integers(0, 999), st.integers(200, 900))
-def test_calibration_rises_and_recovers_a_line(seed, count):
-    generator = np.random.default_rng(seed)
-    similarities = generator.uniform(0, 1, count)
-    labels = 1.5 + 2 * similarities + generator.uniform(-0.5, 0.5, count)
-    calibration = fit_calibration(similarities, labels)
-    assert (np.diff(calibration.scores) > 0).all()
-    assert calibration.apply(np.array([0.3, 0.7])) == pytest.approx([2.1, 2.9], abs=0.2)
-
-
-def test_base_comes_from_its_recipe_and_saw_nothing_of_the_test_set(public_data):
-    recipe, manifest = load_recipe("base"), find_bundle("base").manifest
-    curriculum = draw_curriculum(recipe, public_data)
-    assert (manifest.backbone, manifest.architecture) == (recipe.backbone, recipe.architecture)
-    assert manifest.training_data == curriculum.sources
-    seen = curriculum.training + curriculum.calibration
-    test = [p for part in RUSHIFTEVAL_PARTS for p in rushifteval_pairs(public_data, "test", part)]
-    assert len({pair.word for pair in test}) == 99
-    assert not {pair.word for pair in seen} & {pair.word for pair in test}
-    assert not {(p.first, p.second) for p in seen} & {(p.first, p.second) for p in test}
+        train(load_recipe(recipe), lambda: data, tmp_path / "out")

@@ -11,9 +11,11 @@ import psutil
 import pytest
 from tritonclient import grpc as triton
 
+from foreign import make_deepmistake, make_xl_lexeme
 from lexshift.client import Client, Error
+from lexshift.models.bundle import find_bundle
 from processes import GatewayProcess, TritonProcess, run_lexshift
-from support import bank_pairs, context, marked, scores_of, wait_for
+from support import bank_pairs, context, marked, scores_of, serving, wait_for
 from tiny import make_bundle
 
 pytestmark = pytest.mark.triton
@@ -72,6 +74,28 @@ def test_a_cross_encoder_is_served_alike(through_triton, client):
         for each in (through_triton, client)
     )
     assert served == pytest.approx(local, abs=1e-3)
+
+
+def test_imported_models_and_the_papers_are_served_alike(lexshift, backbone, tmp_path):
+    make_deepmistake(tmp_path / "a", backbone, "crossentropy_loss", "max", "concat", False)
+    make_xl_lexeme(tmp_path / "b", backbone)
+    for source, name in (("a/best", "classifier"), ("b", "marked")):
+        assert lexshift("import", tmp_path / source, "--out", tmp_path / name)[0] == 0
+    bundles = [*map(find_bundle, ("deepmistake", tmp_path / "classifier", tmp_path / "marked"))]
+    options = [part for bundle in bundles for part in ("--bundle", bundle.folder)]
+    pairs = [(marked("We sat on the [bank]."), marked("The [bank] failed.")), *bank_pairs(2)]
+    with (
+        GatewayProcess("--triton", "local", *options) as gateway,
+        Client(gateway.address) as through_triton,
+        serving(*bundles) as in_process,
+    ):
+        for bundle in bundles:
+            served, local = (
+                scores_of(each.score_pairs(pairs, model=bundle.name))
+                for each in (through_triton, in_process)
+            )
+            assert served == pytest.approx(local, abs=1e-3)
+            assert len(set(served)) == 3
 
 
 def test_a_bert_bundle_shares_executions_and_matches_in_process(through_triton, server, client):

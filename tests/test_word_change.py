@@ -60,7 +60,8 @@ def test_a_cross_encoder_samples_pairs_and_gives_no_p_value(client):
     )
     assert change.comparisons[0].shift > 0
     assert change.comparisons[0].p_value is None
-    assert progress[-1][1] == 30 + 29 + 29
+    assert progress[-1][1] == 60
+    assert change.senses == ()
 
 
 def test_too_few_usages_give_counts_and_no_score(client):
@@ -75,7 +76,7 @@ def test_plain_strings_are_searched_by_lemma(client):
 
     plurals = [Usage(u.text.replace("bank", "Banks"), u.start, u.end + 1) for u in NEW]
     texts = [usage.text for usage in plurals]
-    assert run(texts, language="en") == run(plurals)
+    assert run(texts, language="en").comparisons == run(plurals).comparisons
     assert run(texts, language="en").periods[1].forms == {"banks": 5}
     assert "give the language" in run(texts).periods[1].left_out[0].error
 
@@ -126,7 +127,7 @@ def test_twenty_thousand_usages_over_the_message_limit(client):
         ("bank", CENTURIES, {"sample_size": 0}, "sample size must be"),
         ("bank", CENTURIES, {"seed": -1}, "seed"),
         ("bank", {"old": ["bank"], "new": NEW}, {"language": "English"}, "language code"),
-        ("bank' OR 1 --", CENTURIES, {}, "single word"),
+        ("bank' OR 1 --", CENTURIES, {}, "no wildcards or operators"),
     ],
 )
 def test_a_bad_call_says_what_to_do(client, word, periods, options, message):

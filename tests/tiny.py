@@ -9,8 +9,8 @@ from transformers import BertConfig, BertModel, XLMRobertaConfig, XLMRobertaMode
 
 from lexshift.models.backbone import TOKENIZER_FILE
 from lexshift.models.bundle import MANIFEST_FILE, WEIGHTS_FILE, Bundle, make_probe
-from lexshift.models.heads import DistanceHead, VectorHead
-from lexshift.models.manifest import PairManifest
+from lexshift.models.heads import PairHead, VectorHead
+from lexshift.models.manifest import CrossHead, PairManifest
 from lexshift.scoring.tokens import SpanTokenizer
 from lexshift.scoring.usage import Usage
 from lexshift.training.recipe import load_recipe
@@ -56,8 +56,10 @@ def make_backbone(folder, family="xlm-roberta"):
 
 def make_bundle(folder, backbone, kind="bi-encoder", seed=0):
     torch.manual_seed(seed)
-    head = VectorHead(WIDTH) if kind == "bi-encoder" else DistanceHead()
+    head = VectorHead(WIDTH) if kind == "bi-encoder" else PairHead(WIDTH, CrossHead())
     weights = {f"head.{name}": tensor for name, tensor in head.state_dict().items()}
+    if kind == "cross-encoder":
+        weights["head.linear.weight"] /= 5  # so that its scores stay within the scale
     weights["encoder.layers.1.value.lora_A.weight"] = torch.randn(2, WIDTH).half() / 10
     weights["encoder.layers.1.value.lora_B.weight"] = torch.randn(WIDTH, 2).half() / 10
     probe = make_probe(SpanTokenizer(backbone / TOKENIZER_FILE), Usage("the <s> bank", 8, 12))
@@ -104,4 +106,23 @@ def context_recipe(folder, backbone, partners, name="bert", edit=("", "")):
 
 def make_context_bundle(folder, partner, data):
     recipe = context_recipe(folder, make_backbone(folder / "backbone", "bert"), [partner.folder])
-    return train(load_recipe(recipe), data, folder / "bundle")
+    return train(load_recipe(recipe), lambda: data, folder / "bundle").bundle
+
+
+def pair_recipe(folder, backbone, kind="bi-encoder", *edits):
+    text = f"""
+        name = "learnt"
+        description = "a test"
+        seed = 0
+        backbone = {{ name = '{backbone}' }}
+        architecture = {{ kind = "{kind}", layers = 2, side_tokens = 8 }}
+        adapter = {{ first_layer = 1, rank = 4, scale = 2.0 }}
+        optimiser = {{ batch_pairs = 16, learning_rate = 1e-2 }}
+        calibration = {{ mcl-wic-english = 120 }}
+        stages = [{{ loss = "ranking", data = {{ mcl-wic-english = 480 }} }}]
+    """
+    for old, new in edits:
+        assert old in text
+        text = text.replace(old, new)
+    (folder / "recipe.toml").write_text(text)
+    return str(folder / "recipe.toml")

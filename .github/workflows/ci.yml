@@ -23,3 +23,5 @@ jobs:
           key: backbones-${{ hashFiles('server/lexshift/models/bundles/*/manifest.json') }}
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
+        env:
+          LEXSHIFT_BROWSER: /usr/bin/google-chrome

@@ -11,6 +11,7 @@ from processes import GatewayProcess, TritonProcess
 @contextmanager
 def tiny_service(folder, bundles, corpus, max_streams):
     options = ["--corpus", corpus, "--max-streams", max_streams, "--canary-seconds", 1]
+    options += ["--cache-mib", 0]  # every pair has to reach a Triton
     for bundle in bundles:
         export_model(bundle, folder / "models")
         options += ["--bundle", bundle.folder, "--offer", bundle.name]

@@ -1,5 +1,6 @@
 """The client."""
 
+import math
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from typing import Any, Self
@@ -14,6 +15,8 @@ from lexshift.client._streaming import exchange
 from lexshift.client._types import Context, ContextResult, ModelInfo, PairResult, Usage, WordChange
 from lexshift.v1 import lexshift_pb2 as api
 from lexshift.v1.lexshift_pb2_grpc import LexshiftServiceStub
+
+OnProgress = Callable[[int, int], object]
 
 
 class Client:
@@ -109,11 +112,17 @@ class Client:
         word: str,
         periods: _requests.Periods,
         *,
+        forms: Iterable[str] = (),
         model: str | None = None,
         language: str | None = None,
         sample_size: int | None = None,
         seed: int = 0,
-        on_progress: Callable[[int, int], object] | None = None,
+        group_by: str | None = None,
+        sampling: str | None = None,
+        word_scoring: str | None = None,
+        drift: bool = True,
+        include_usages: bool = False,
+        on_progress: OnProgress | None = None,
         timeout: float | None = None,
     ) -> WordChange:
         """Compare every two periods.
@@ -122,24 +131,125 @@ class Client:
         oldest first, to your own usages or plain texts. `language` lets the word be found in a
         plain text in any of its forms. `on_progress` gets the work done, and its total.
         """
-        requests, unsent = _requests.write_word_change(
-            periods, word=word, model=model, language=language, sample_size=sample_size, seed=seed
+        first = _requests.write_request(
+            api.WordChangeRequest,
+            periods,
+            word=word,
+            forms=_requests.as_list(forms, "forms"),
+            language=language,
+            model=model,
+            sample_size=sample_size,
+            seed=seed,
+            group_by=group_by,
+            sampling=sampling,
+            word_scoring=word_scoring,
+            skip_drift=not drift,
+            include_usages=include_usages,
         )
+        later, unsent = _requests.write_usages(periods)
+        (result,) = self._results(
+            self._stub.WordChange, lambda: iter([first, *later]), on_progress, timeout
+        )
+        return _responses.read_word_change(result, unsent)
+
+    def compare_words(
+        self,
+        words: _requests.Words,
+        periods: Sequence[tuple[int, int]],
+        *,
+        model: str | None = None,
+        sample_size: int | None = None,
+        seed: int = 0,
+        group_by: str | None = None,
+        sampling: str | None = None,
+        word_scoring: str | None = None,
+        drift: bool = True,
+        include_usages: bool = False,
+        on_progress: OnProgress | None = None,
+        timeout: float | None = None,
+    ) -> list[WordChange]:
+        """Like `word_change` for each word of the server's corpus, with q-values over them all.
+
+        `words` may map each word to the exact forms to find, or to none in order to go by lemma.
+        """
+        request = _requests.write_request(
+            api.CompareWordsRequest,
+            periods,
+            terms=_requests.write_terms(words),
+            model=model,
+            sample_size=sample_size,
+            seed=seed,
+            group_by=group_by,
+            sampling=sampling,
+            word_scoring=word_scoring,
+            skip_drift=not drift,
+            include_usages=include_usages,
+        )
+        results = self._results(self._stub.CompareWords, lambda: request, on_progress, timeout)
+        return [_responses.read_word_change(result, {}) for result in results]
+
+    def scan(
+        self,
+        periods: Sequence[tuple[int, int]],
+        *,
+        candidates: int | None = None,
+        model: str | None = None,
+        sample_size: int | None = None,
+        seed: int = 0,
+        group_by: str | None = None,
+        sampling: str | None = None,
+        word_scoring: str | None = None,
+        drift: bool = True,
+        include_usages: bool = False,
+        on_progress: OnProgress | None = None,
+        timeout: float | None = None,
+    ) -> list[WordChange]:
+        """Choose the likeliest words on a third of the documents, and test them on the rest.
+
+        The same call goes on from where an interrupted one stopped.
+        """
+        request = _requests.write_request(
+            api.ScanRequest,
+            periods,
+            candidates=candidates,
+            model=model,
+            sample_size=sample_size,
+            seed=seed,
+            group_by=group_by,
+            sampling=sampling,
+            word_scoring=word_scoring,
+            skip_drift=not drift,
+            include_usages=include_usages,
+        )
+        results = self._results(self._stub.Scan, lambda: request, on_progress, timeout)
+        return [_responses.read_word_change(result, {}) for result in results]
+
+    def _results(
+        self,
+        method: Callable[..., Any],
+        request: Callable[[], object],
+        on_progress: OnProgress | None,
+        timeout: float | None,
+    ) -> list[api.WordChangeResult]:
+        """Of a call that sends progress first. If it breaks, it is made again."""
         attempts = Attempts(self._address, timeout, self._resume_seconds)
-        most_done = 0
+        least_left = math.inf
         while True:
-            call = self._start(self._stub.WordChange, iter(requests), attempts.timeout)
+            call, results = self._start(method, request(), attempts.timeout), []
             try:
                 for response in call:
                     if response.HasField("result"):
-                        call.code()  # lets the gateway end the call as OK
-                        return _responses.read_word_change(word, response.result, unsent)
-                    # A call that broke starts afresh, so only new ground counts.
-                    attempts.note_progress(renews_budget=response.progress.done > most_done)
-                    most_done = max(most_done, response.progress.done)
+                        results.append(response.result)
+                        continue
+                    done, total = response.progress.done, response.progress.total
+                    # A call that broke may start afresh, so only new ground counts.
+                    attempts.note_progress(renews_budget=total - done < least_left)
+                    least_left = min(least_left, total - done)
                     if on_progress:
-                        on_progress(response.progress.done, response.progress.total)
-                raise Error("INTERNAL", f"{self._address} ended the call without a result")
+                        on_progress(done, total)
+                if not results:
+                    raise Error("INTERNAL", f"{self._address} ended the call without a result")
+                return results
             except grpc.RpcError as error:
                 attempts.pause_or_raise(error)
             finally:

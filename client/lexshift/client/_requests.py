@@ -1,7 +1,7 @@
 """The caller's values as messages. What cannot be sent fails alone, before it is."""
 
 import operator
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from google.protobuf.message import Message
@@ -11,6 +11,7 @@ from lexshift.client._types import Context, LeftOut, Usage
 from lexshift.v1 import lexshift_pb2 as api
 
 Periods = Sequence[tuple[int, int]] | Mapping[str, Iterable[Usage | str]]
+Words = Iterable[str] | Mapping[str, Iterable[str]]
 Item = TypeVar("Item", bound=Message)
 
 # A chunk closes at 1 MiB, and an item has at most two texts and two document names of 600 kB:
@@ -56,18 +57,16 @@ def write_contexts(pair: tuple[Context, Context]) -> api.ContextPair | Unsendabl
         return error
 
 
-def write_word_change(
-    periods: Periods, **settings: Any
-) -> tuple[list[api.WordChangeRequest], dict[str, list[LeftOut]]]:
-    """A call's requests, and by period the usages that could not be sent."""
+def write_request(kind: Callable[..., Item], periods: Periods, **fields: Any) -> Item:
+    """The request that describes a comparison of periods, from arguments named as in the API."""
     try:
-        first = api.WordChangeRequest(**settings)
+        names = api.Options.DESCRIPTOR.fields_by_name
+        options = api.Options(**{name: fields.pop(name) for name in names})
         if isinstance(periods, Mapping):
-            first.periods.extend(api.Period(label=str(label)) for label in periods)
+            written = [api.Period(label=str(label)) for label in periods]
         else:
-            first.periods.extend(
-                api.Period(years=api.YearRange(first=start, last=end)) for start, end in periods
-            )
+            written = [api.Period(years=api.YearRange(first=a, last=b)) for a, b in periods]
+        return kind(periods=written, options=options, **fields)
     except (TypeError, ValueError) as error:
         raise Error(
             "INVALID_ARGUMENT",
@@ -75,6 +74,20 @@ def write_word_change(
             f"whole numbers from 0 up for the seed and the sample size ({error})",
         ) from error
 
+
+def write_terms(words: Words) -> list[dict[str, Any]]:
+    forms = words if isinstance(words, Mapping) else dict.fromkeys(as_list(words, "words"), ())
+    return [{"word": word, "forms": as_list(each, "forms")} for word, each in forms.items()]
+
+
+def as_list(strings: Iterable[str], name: str) -> list[str]:
+    if isinstance(strings, str) or not isinstance(strings, Iterable):
+        raise Error("INVALID_ARGUMENT", f"{name} must be a list of strings")
+    return list(strings)
+
+
+def write_usages(periods: Periods) -> tuple[list[api.WordChangeRequest], dict[str, list[LeftOut]]]:
+    """The requests that follow the first, and by period the usages that could not be sent."""
     usages = []
     unsent: dict[str, list[LeftOut]] = {}
     for period, (label, items) in enumerate(
@@ -94,7 +107,7 @@ def write_word_change(
     later = [
         api.WordChangeRequest(usages=sendable(chunk)) for chunk in chunks(usages, _USAGES_PER_CHUNK)
     ]
-    return [first, *later], unsent
+    return later, unsent
 
 
 def sendable(chunk: Iterable[Item | UnsendableError]) -> list[Item]:

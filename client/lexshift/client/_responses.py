@@ -2,21 +2,20 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
+
+from google.protobuf.message import Message
 
 from lexshift.client import _types as types
 from lexshift.client._requests import UnsendableError
 from lexshift.v1 import lexshift_pb2 as api
 
+Result = TypeVar("Result")
+
 
 def read_models(response: api.ListModelsResponse) -> list[types.ModelInfo]:
-    limits = types.Limits(**_fields(response.limits, types.Limits))
-    models = []
-    for model in response.models:
-        fields = _fields(model, types.ModelInfo)
-        fields["blends"] = tuple(model.blends)
-        models.append(types.ModelInfo(**fields, limits=limits))
-    return models
+    limits = _read(response.limits, types.Limits)
+    return [_read(model, types.ModelInfo, limits=limits) for model in response.models]
 
 
 def read_pair_result(
@@ -24,7 +23,7 @@ def read_pair_result(
 ) -> types.PairResult:
     if isinstance(result, UnsendableError):
         result = api.PairResult(error=str(result))
-    return types.PairResult(**_fields(result, types.PairResult), model=_stamp(stamp))
+    return _read(result, types.PairResult, model=_read(stamp, types.ModelStamp))
 
 
 def read_context_result(
@@ -32,64 +31,64 @@ def read_context_result(
 ) -> types.ContextResult:
     if isinstance(result, UnsendableError):
         result = api.ContextResult(error=str(result))
+    model = _read(stamp, types.ModelStamp)
     if result.error:
-        return types.ContextResult(None, None, None, {}, False, result.error, _stamp(stamp))
+        return types.ContextResult(None, None, None, {}, False, result.error, model)
     by_blend = {
         name: types.Similarities(each.first, each.second, each.change)
         for name, each in zip(blends, result.similarities, strict=True)
     }
     lead = by_blend[blends[0]]
     return types.ContextResult(
-        lead.first, lead.second, lead.change, by_blend, result.truncated, None, _stamp(stamp)
+        lead.first, lead.second, lead.change, by_blend, result.truncated, None, model
     )
 
 
 def read_word_change(
-    word: str, result: api.WordChangeResult, unsent: Mapping[str, Sequence[types.LeftOut]]
+    result: api.WordChangeResult, unsent: Mapping[str, Sequence[types.LeftOut]]
 ) -> types.WordChange:
-    return types.WordChange(
-        word,
-        tuple(_period(period, unsent.get(period.label, ())) for period in result.periods),
-        tuple(map(_comparison, result.comparisons)),
-        _stamp(result.model),
+    return _read(
+        result,
+        types.WordChange,
+        periods=tuple(_period(period, unsent.get(period.label, ())) for period in result.periods),
+        senses=tuple(_sense(sense, result.periods) for sense in result.senses),
     )
 
 
 def _period(period: api.PeriodSummary, unsent: Sequence[types.LeftOut]) -> types.PeriodSummary:
-    left_out = [*unsent, *(types.LeftOut(item.position, item.error) for item in period.left_out)]
-    return types.PeriodSummary(
-        period.label,
-        period.found,
-        period.used,
-        period.documents,
-        dict(Counter(dict(sorted(period.forms.items()))).most_common()),
-        period.left_out_count + len(unsent),
-        tuple(sorted(left_out, key=lambda item: item.position)),
+    left_out = [*unsent, *(_read(item, types.LeftOut) for item in period.left_out)]
+    return _read(
+        period,
+        types.PeriodSummary,
+        forms=dict(Counter(dict(sorted(period.forms.items()))).most_common()),
+        left_out_count=period.left_out_count + len(unsent),
+        left_out=tuple(sorted(left_out, key=lambda item: item.position)),
     )
 
 
-def _comparison(comparison: api.Comparison) -> types.Comparison:
-    fields = _fields(comparison, types.Comparison)
-    for name in ("earlier_quotation", "later_quotation"):
-        if (quotation := fields[name]) is not None:
-            fields[name] = types.Quotation(
-                **_fields(quotation.usage, types.Quotation), **_fields(quotation, types.Quotation)
-            )
-    return types.Comparison(**fields)
+def _sense(sense: api.Sense, periods: Sequence[api.PeriodSummary]) -> types.Sense:
+    counts = zip(sense.counts, periods, strict=True)
+    shares = tuple(count / period.used if period.used else None for count, period in counts)
+    return _read(sense, types.Sense, shares=shares)
 
 
-def _stamp(stamp: api.ModelStamp) -> types.ModelStamp:
-    return types.ModelStamp(**_fields(stamp, types.ModelStamp))
+def _read(message: Any, target: type[Result], **given: object) -> Result:
+    """A type from the message's fields of the same names. One that is absent becomes None."""
+    fields = dict(given)
+    sources: list[Any] = (
+        [message, message.usage] if isinstance(message, api.Quotation) else [message]
+    )
+    for source in sources:
+        for field in source.DESCRIPTOR.fields:
+            if field.name in target.__annotations__ and field.name not in given:
+                is_absent = field.has_presence and not source.HasField(field.name)
+                fields[field.name] = None if is_absent else _value(getattr(source, field.name))
+    return target(**fields)
 
 
-def _fields(message: Any, target: type) -> dict[str, Any]:
-    """The message's fields that `target` has too, with None for each that is absent."""
-    return {
-        field.name: (
-            None
-            if field.has_presence and not message.HasField(field.name)
-            else getattr(message, field.name)
-        )
-        for field in message.DESCRIPTOR.fields
-        if field.name in target.__annotations__
-    }
+def _value(value: Any) -> object:
+    if isinstance(value, Message):
+        return _read(value, getattr(types, value.DESCRIPTOR.name))
+    if isinstance(value, Mapping):
+        return dict(sorted(value.items()))
+    return value if isinstance(value, str | int | float) else tuple(map(_value, value))

@@ -39,6 +39,7 @@ class Limits:
     max_streams_per_caller: int
     max_queued_tokens: int
     max_held_bytes: int
+    max_words: int
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class ModelInfo:
     device: str | None
     precision: str | None
     blends: tuple[str, ...]  # of a context encoder
+    word_scorings: tuple[str, ...]  # of a word-in-context model
     limits: Limits
 
 
@@ -74,6 +76,9 @@ class Quotation:
     end: int
     document: str | None
     year: int | None
+    last_year: int | None  # of a document that spans several
+    metadata: Mapping[str, str]
+    sense: int | None  # a position in `WordChange.senses`
 
 
 @dataclass(frozen=True)
@@ -93,6 +98,30 @@ class PeriodSummary:
     forms: Mapping[str, int]  # commonest first
     left_out_count: int
     left_out: tuple[LeftOut, ...]  # at least the first 100
+    name_share: float  # of the sample, with a capital inside the sentence
+    phrase: str | None  # the commonest that the word stands in
+    phrase_share: float
+    usages: tuple[Quotation, ...]  # the sample, with `include_usages`
+
+
+@dataclass(frozen=True)
+class Interval:
+    """95%, by a bootstrap over documents."""
+
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Drift:
+    """The shifts of reference words of like frequency."""
+
+    reference_words: int
+    median: float
+    spread: float
+    line: float  # a shift above it stands out
+    share_over_line: float  # of the reference words
+    percentile: float  # where the word stands among them, from 0 to 100
 
 
 @dataclass(frozen=True)
@@ -110,6 +139,44 @@ class Comparison:
     reason: str | None  # why there are no scores
     earlier_quotation: Quotation | None
     later_quotation: Quotation | None
+    compare_interval: Interval | None
+    within_earlier_interval: Interval | None
+    within_later_interval: Interval | None
+    shift_interval: Interval | None
+    q_value: float | None  # over all the comparisons of the call
+    drift: Drift | None
+    verdict: str | None  # for these two periods alone
+    flags: tuple[str, ...]  # "few documents", "name", "fixed phrase"
+    word_score: float | None  # `compare` under the chosen word scoring
+    sense_change: float | None  # the distance between the periods' sense shares, 0 to 1
+    gained: tuple[int, ...]  # positions in `WordChange.senses`
+    lost: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Sense:
+    counts: tuple[int, ...]  # in the order of the periods
+    shares: tuple[float | None, ...]  # None for a period without usages
+    collocates: tuple[str, ...]
+    quotations: tuple[Quotation, ...]  # typical ones, oldest first
+
+
+@dataclass(frozen=True)
+class Method:
+    sample_size: int
+    permutations: int
+    bootstraps: int
+    tests: int  # the p-values that the q-values are over
+    searched_words: int | None  # in a scan's first pass
+
+
+@dataclass(frozen=True)
+class CorpusStamp:
+    hash: str
+    language: str
+    documents: int
+    words: int
+    straddling_documents: int  # left out: their years reach both into a period and out of it
 
 
 @dataclass(frozen=True)
@@ -118,6 +185,12 @@ class WordChange:
     periods: tuple[PeriodSummary, ...]
     comparisons: tuple[Comparison, ...]  # one for each pair of periods
     model: ModelStamp
+    verdict: str | None  # "changed", "ordinary drift", "no evidence of change", "too few usages"
+    drift: Drift | None  # behind the verdict
+    senses: tuple[Sense, ...]  # commonest first
+    turning_point: str | None  # the first period after the likeliest turn, of three or more
+    method: Method
+    corpus: CorpusStamp | None
 
 
 @dataclass(frozen=True)

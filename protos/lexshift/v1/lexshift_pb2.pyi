@@ -146,6 +146,7 @@ class ModelInfo(_message.Message):
     DEVICE_FIELD_NUMBER: _builtins.int
     PRECISION_FIELD_NUMBER: _builtins.int
     BLENDS_FIELD_NUMBER: _builtins.int
+    WORD_SCORINGS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The name to give in requests."""
     revision: _builtins.str
@@ -162,6 +163,10 @@ class ModelInfo(_message.Message):
     def blends(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """A context encoder's blends."""
 
+    @_builtins.property
+    def word_scorings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ways in which a word-in-context model can turn a word's pairs into `word_score`."""
+
     def __init__(
         self,
         *,
@@ -172,10 +177,11 @@ class ModelInfo(_message.Message):
         device: _builtins.str | None = ...,
         precision: _builtins.str | None = ...,
         blends: _abc.Iterable[_builtins.str] | None = ...,
+        word_scorings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_device", b"_device", "_precision", b"_precision", "device", b"device", "precision", b"precision"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_device", b"_device", "_precision", b"_precision", "blends", b"blends", "description", b"description", "device", b"device", "kind", b"kind", "name", b"name", "precision", b"precision", "revision", b"revision"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_device", b"_device", "_precision", b"_precision", "blends", b"blends", "description", b"description", "device", b"device", "kind", b"kind", "name", b"name", "precision", b"precision", "revision", b"revision", "word_scorings", b"word_scorings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__device: _TypeAlias = _typing.Literal["device"]  # noqa: Y015
     _WhichOneofArgType__device: _TypeAlias = _typing.Literal["_device", b"_device"]  # noqa: Y015
@@ -206,6 +212,7 @@ class Limits(_message.Message):
     MAX_STREAMS_PER_CALLER_FIELD_NUMBER: _builtins.int
     MAX_QUEUED_TOKENS_FIELD_NUMBER: _builtins.int
     MAX_HELD_BYTES_FIELD_NUMBER: _builtins.int
+    MAX_WORDS_FIELD_NUMBER: _builtins.int
     max_text_characters: _builtins.int
     """Code points in one text."""
     max_target_tokens: _builtins.int
@@ -230,6 +237,8 @@ class Limits(_message.Message):
     """Tokens at the backend at once. Beyond them, open streams wait their turn."""
     max_held_bytes: _builtins.int
     """Memory for all WordChange calls together. Beyond it they get RESOURCE_EXHAUSTED."""
+    max_words: _builtins.int
+    """Words in one CompareWords call, and candidates in one Scan."""
     def __init__(
         self,
         *,
@@ -245,10 +254,11 @@ class Limits(_message.Message):
         max_streams_per_caller: _builtins.int = ...,
         max_queued_tokens: _builtins.int = ...,
         max_held_bytes: _builtins.int = ...,
+        max_words: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["max_call_bytes", b"max_call_bytes", "max_held_bytes", b"max_held_bytes", "max_message_bytes", b"max_message_bytes", "max_message_items", b"max_message_items", "max_periods", b"max_periods", "max_queued_tokens", b"max_queued_tokens", "max_sample_size", b"max_sample_size", "max_streams", b"max_streams", "max_streams_per_caller", b"max_streams_per_caller", "max_target_tokens", b"max_target_tokens", "max_text_characters", b"max_text_characters", "max_usages", b"max_usages"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["max_call_bytes", b"max_call_bytes", "max_held_bytes", b"max_held_bytes", "max_message_bytes", b"max_message_bytes", "max_message_items", b"max_message_items", "max_periods", b"max_periods", "max_queued_tokens", b"max_queued_tokens", "max_sample_size", b"max_sample_size", "max_streams", b"max_streams", "max_streams_per_caller", b"max_streams_per_caller", "max_target_tokens", b"max_target_tokens", "max_text_characters", b"max_text_characters", "max_usages", b"max_usages", "max_words", b"max_words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -387,8 +397,10 @@ class WordChangeRequest(_message.Message):
     SAMPLE_SIZE_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     USAGES_FIELD_NUMBER: _builtins.int
+    FORMS_FIELD_NUMBER: _builtins.int
+    OPTIONS_FIELD_NUMBER: _builtins.int
     word: _builtins.str
-    """The word to find. Any letter case will do."""
+    """The word or phrase to find, by lemma. Any letter case will do."""
     model: _builtins.str
     """Empty means the default model."""
     language: _builtins.str
@@ -407,6 +419,14 @@ class WordChangeRequest(_message.Message):
     def usages(self) -> _containers.RepeatedCompositeFieldContainer[Global___PeriodUsage]:
         """The caller's own usages, for periods without years."""
 
+    @_builtins.property
+    def forms(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Find exactly these forms. `word` then only names them."""
+
+    @_builtins.property
+    def options(self) -> Global___Options:
+        """How to sample and score."""
+
     def __init__(
         self,
         *,
@@ -417,16 +437,253 @@ class WordChangeRequest(_message.Message):
         sample_size: _builtins.int | None = ...,
         seed: _builtins.int = ...,
         usages: _abc.Iterable[Global___PeriodUsage] | None = ...,
+        forms: _abc.Iterable[_builtins.str] | None = ...,
+        options: Global___Options | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_sample_size", b"_sample_size", "sample_size", b"sample_size"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_sample_size", b"_sample_size", "options", b"options", "sample_size", b"sample_size"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_sample_size", b"_sample_size", "language", b"language", "model", b"model", "periods", b"periods", "sample_size", b"sample_size", "seed", b"seed", "usages", b"usages", "word", b"word"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_sample_size", b"_sample_size", "forms", b"forms", "language", b"language", "model", b"model", "options", b"options", "periods", b"periods", "sample_size", b"sample_size", "seed", b"seed", "usages", b"usages", "word", b"word"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__sample_size: _TypeAlias = _typing.Literal["sample_size"]  # noqa: Y015
     _WhichOneofArgType__sample_size: _TypeAlias = _typing.Literal["_sample_size", b"_sample_size"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__sample_size) -> _WhichOneofReturnType__sample_size | None: ...
 
 Global___WordChangeRequest: _TypeAlias = WordChangeRequest  # noqa: Y015
+
+@_typing.final
+class Options(_message.Message):
+    """The choices that every comparison of periods has."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GROUP_BY_FIELD_NUMBER: _builtins.int
+    SAMPLING_FIELD_NUMBER: _builtins.int
+    WORD_SCORING_FIELD_NUMBER: _builtins.int
+    SKIP_DRIFT_FIELD_NUMBER: _builtins.int
+    INCLUDE_USAGES_FIELD_NUMBER: _builtins.int
+    group_by: _builtins.str
+    """A metadata column of the corpus, such as "author". Its groups are resampled, not documents."""
+    sampling: _builtins.str
+    """For the corpus: "documents" (the default) lets documents take turns; "paper" samples as
+    DeepMistake does, without long and short sentences or words at their edge.
+    """
+    word_scoring: _builtins.str
+    """One of the model's `word_scorings`. Empty means "mean"."""
+    skip_drift: _builtins.bool
+    """Measure no reference words, and so give no verdict."""
+    include_usages: _builtins.bool
+    """Return every sampled usage."""
+    def __init__(
+        self,
+        *,
+        group_by: _builtins.str = ...,
+        sampling: _builtins.str = ...,
+        word_scoring: _builtins.str = ...,
+        skip_drift: _builtins.bool = ...,
+        include_usages: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["group_by", b"group_by", "include_usages", b"include_usages", "sampling", b"sampling", "skip_drift", b"skip_drift", "word_scoring", b"word_scoring"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Options: _TypeAlias = Options  # noqa: Y015
+
+@_typing.final
+class Term(_message.Message):
+    """Something to find in the corpus."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORD_FIELD_NUMBER: _builtins.int
+    FORMS_FIELD_NUMBER: _builtins.int
+    word: _builtins.str
+    """As in WordChangeRequest."""
+    @_builtins.property
+    def forms(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As in WordChangeRequest."""
+
+    def __init__(
+        self,
+        *,
+        word: _builtins.str = ...,
+        forms: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["forms", b"forms", "word", b"word"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Term: _TypeAlias = Term  # noqa: Y015
+
+@_typing.final
+class CompareWordsRequest(_message.Message):
+    """Words to compare in the server's corpus."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TERMS_FIELD_NUMBER: _builtins.int
+    PERIODS_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    SAMPLE_SIZE_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    OPTIONS_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    """Empty means the default model."""
+    sample_size: _builtins.int
+    """Usages to score for each period: by default 100."""
+    seed: _builtins.int
+    """Decides the samples, the reference words and the resampling."""
+    @_builtins.property
+    def terms(self) -> _containers.RepeatedCompositeFieldContainer[Global___Term]:
+        """One or more."""
+
+    @_builtins.property
+    def periods(self) -> _containers.RepeatedCompositeFieldContainer[Global___Period]:
+        """Two or more, with years."""
+
+    @_builtins.property
+    def options(self) -> Global___Options:
+        """How to sample and score."""
+
+    def __init__(
+        self,
+        *,
+        terms: _abc.Iterable[Global___Term] | None = ...,
+        periods: _abc.Iterable[Global___Period] | None = ...,
+        model: _builtins.str = ...,
+        sample_size: _builtins.int | None = ...,
+        seed: _builtins.int = ...,
+        options: Global___Options | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_sample_size", b"_sample_size", "options", b"options", "sample_size", b"sample_size"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_sample_size", b"_sample_size", "model", b"model", "options", b"options", "periods", b"periods", "sample_size", b"sample_size", "seed", b"seed", "terms", b"terms"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__sample_size: _TypeAlias = _typing.Literal["sample_size"]  # noqa: Y015
+    _WhichOneofArgType__sample_size: _TypeAlias = _typing.Literal["_sample_size", b"_sample_size"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sample_size) -> _WhichOneofReturnType__sample_size | None: ...
+
+Global___CompareWordsRequest: _TypeAlias = CompareWordsRequest  # noqa: Y015
+
+@_typing.final
+class CompareWordsResponse(_message.Message):
+    """Progress, or one word's result."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROGRESS_FIELD_NUMBER: _builtins.int
+    RESULT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def progress(self) -> Global___Progress:
+        """How far the encoder is."""
+
+    @_builtins.property
+    def result(self) -> Global___WordChangeResult:
+        """These come last."""
+
+    def __init__(
+        self,
+        *,
+        progress: Global___Progress | None = ...,
+        result: Global___WordChangeResult | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "progress", b"progress", "result", b"result"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "progress", b"progress", "result", b"result"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["progress", "result"]  # noqa: Y015
+    _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_event) -> _WhichOneofReturnType_event | None: ...
+
+Global___CompareWordsResponse: _TypeAlias = CompareWordsResponse  # noqa: Y015
+
+@_typing.final
+class ScanRequest(_message.Message):
+    """A search of the server's corpus."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CANDIDATES_FIELD_NUMBER: _builtins.int
+    PERIODS_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    SAMPLE_SIZE_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    OPTIONS_FIELD_NUMBER: _builtins.int
+    candidates: _builtins.int
+    """How many words to test: by default 50."""
+    model: _builtins.str
+    """Empty means the default model."""
+    sample_size: _builtins.int
+    """Usages for each period in the test: by default 50."""
+    seed: _builtins.int
+    """Decides the division of the documents too."""
+    @_builtins.property
+    def periods(self) -> _containers.RepeatedCompositeFieldContainer[Global___Period]:
+        """Two or more, with years."""
+
+    @_builtins.property
+    def options(self) -> Global___Options:
+        """How to sample and score."""
+
+    def __init__(
+        self,
+        *,
+        candidates: _builtins.int | None = ...,
+        periods: _abc.Iterable[Global___Period] | None = ...,
+        model: _builtins.str = ...,
+        sample_size: _builtins.int | None = ...,
+        seed: _builtins.int = ...,
+        options: Global___Options | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_candidates", b"_candidates", "_sample_size", b"_sample_size", "candidates", b"candidates", "options", b"options", "sample_size", b"sample_size"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_candidates", b"_candidates", "_sample_size", b"_sample_size", "candidates", b"candidates", "model", b"model", "options", b"options", "periods", b"periods", "sample_size", b"sample_size", "seed", b"seed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__candidates: _TypeAlias = _typing.Literal["candidates"]  # noqa: Y015
+    _WhichOneofArgType__candidates: _TypeAlias = _typing.Literal["_candidates", b"_candidates"]  # noqa: Y015
+    _WhichOneofReturnType__sample_size: _TypeAlias = _typing.Literal["sample_size"]  # noqa: Y015
+    _WhichOneofArgType__sample_size: _TypeAlias = _typing.Literal["_sample_size", b"_sample_size"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__candidates) -> _WhichOneofReturnType__candidates | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sample_size) -> _WhichOneofReturnType__sample_size | None: ...
+
+Global___ScanRequest: _TypeAlias = ScanRequest  # noqa: Y015
+
+@_typing.final
+class ScanResponse(_message.Message):
+    """Progress, or one candidate's result."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROGRESS_FIELD_NUMBER: _builtins.int
+    RESULT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def progress(self) -> Global___Progress:
+        """How far the encoder is."""
+
+    @_builtins.property
+    def result(self) -> Global___WordChangeResult:
+        """These come last, in the order of the first pass."""
+
+    def __init__(
+        self,
+        *,
+        progress: Global___Progress | None = ...,
+        result: Global___WordChangeResult | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "progress", b"progress", "result", b"result"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "progress", b"progress", "result", b"result"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["progress", "result"]  # noqa: Y015
+    _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_event) -> _WhichOneofReturnType_event | None: ...
+
+Global___ScanResponse: _TypeAlias = ScanResponse  # noqa: Y015
 
 @_typing.final
 class Period(_message.Message):
@@ -554,7 +811,7 @@ Global___WordChangeResponse: _TypeAlias = WordChangeResponse  # noqa: Y015
 
 @_typing.final
 class Progress(_message.Message):
-    """Counts sequences given to the encoder."""
+    """Counts usages to encode. What is cached is not counted, and a scan revises its total once."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -587,6 +844,21 @@ class WordChangeResult(_message.Message):
     MODEL_FIELD_NUMBER: _builtins.int
     PERIODS_FIELD_NUMBER: _builtins.int
     COMPARISONS_FIELD_NUMBER: _builtins.int
+    WORD_FIELD_NUMBER: _builtins.int
+    VERDICT_FIELD_NUMBER: _builtins.int
+    DRIFT_FIELD_NUMBER: _builtins.int
+    SENSES_FIELD_NUMBER: _builtins.int
+    TURNING_POINT_FIELD_NUMBER: _builtins.int
+    METHOD_FIELD_NUMBER: _builtins.int
+    CORPUS_FIELD_NUMBER: _builtins.int
+    word: _builtins.str
+    """The word as it was asked for."""
+    verdict: _builtins.str
+    """"changed", "ordinary drift", "no evidence of change" or "too few usages". Absent without a
+    corpus, or if it has too few reference words.
+    """
+    turning_point: _builtins.str
+    """With three periods or more, the first one after the likeliest turn. A stable word has one too."""
     @_builtins.property
     def model(self) -> Global___ModelStamp:
         """What produced the scores."""
@@ -599,20 +871,232 @@ class WordChangeResult(_message.Message):
     def comparisons(self) -> _containers.RepeatedCompositeFieldContainer[Global___Comparison]:
         """One for each pair of periods."""
 
+    @_builtins.property
+    def drift(self) -> Global___Drift:
+        """Behind the verdict: the word's largest shift among the reference words' largest."""
+
+    @_builtins.property
+    def senses(self) -> _containers.RepeatedCompositeFieldContainer[Global___Sense]:
+        """Commonest first. None from a cross-encoder."""
+
+    @_builtins.property
+    def method(self) -> Global___Method:
+        """The settings in force, with their defaults filled in."""
+
+    @_builtins.property
+    def corpus(self) -> Global___CorpusStamp:
+        """Absent for the caller's own usages."""
+
     def __init__(
         self,
         *,
         model: Global___ModelStamp | None = ...,
         periods: _abc.Iterable[Global___PeriodSummary] | None = ...,
         comparisons: _abc.Iterable[Global___Comparison] | None = ...,
+        word: _builtins.str = ...,
+        verdict: _builtins.str | None = ...,
+        drift: Global___Drift | None = ...,
+        senses: _abc.Iterable[Global___Sense] | None = ...,
+        turning_point: _builtins.str | None = ...,
+        method: Global___Method | None = ...,
+        corpus: Global___CorpusStamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["model", b"model"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_turning_point", b"_turning_point", "_verdict", b"_verdict", "corpus", b"corpus", "drift", b"drift", "method", b"method", "model", b"model", "turning_point", b"turning_point", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["comparisons", b"comparisons", "model", b"model", "periods", b"periods"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_turning_point", b"_turning_point", "_verdict", b"_verdict", "comparisons", b"comparisons", "corpus", b"corpus", "drift", b"drift", "method", b"method", "model", b"model", "periods", b"periods", "senses", b"senses", "turning_point", b"turning_point", "verdict", b"verdict", "word", b"word"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__turning_point: _TypeAlias = _typing.Literal["turning_point"]  # noqa: Y015
+    _WhichOneofArgType__turning_point: _TypeAlias = _typing.Literal["_turning_point", b"_turning_point"]  # noqa: Y015
+    _WhichOneofReturnType__verdict: _TypeAlias = _typing.Literal["verdict"]  # noqa: Y015
+    _WhichOneofArgType__verdict: _TypeAlias = _typing.Literal["_verdict", b"_verdict"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__turning_point) -> _WhichOneofReturnType__turning_point | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__verdict) -> _WhichOneofReturnType__verdict | None: ...
+
+Global___WordChangeResult: _TypeAlias = WordChangeResult  # noqa: Y015
+
+@_typing.final
+class Method(_message.Message):
+    """How the figures were made."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SAMPLE_SIZE_FIELD_NUMBER: _builtins.int
+    PERMUTATIONS_FIELD_NUMBER: _builtins.int
+    BOOTSTRAPS_FIELD_NUMBER: _builtins.int
+    TESTS_FIELD_NUMBER: _builtins.int
+    SEARCHED_WORDS_FIELD_NUMBER: _builtins.int
+    sample_size: _builtins.int
+    """The most usages of a period."""
+    permutations: _builtins.int
+    """Behind each p-value."""
+    bootstraps: _builtins.int
+    """Behind each interval."""
+    tests: _builtins.int
+    """The p-values that the q-values are over."""
+    searched_words: _builtins.int
+    """In a scan, the words of the first pass."""
+    def __init__(
+        self,
+        *,
+        sample_size: _builtins.int = ...,
+        permutations: _builtins.int = ...,
+        bootstraps: _builtins.int = ...,
+        tests: _builtins.int = ...,
+        searched_words: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_searched_words", b"_searched_words", "searched_words", b"searched_words"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_searched_words", b"_searched_words", "bootstraps", b"bootstraps", "permutations", b"permutations", "sample_size", b"sample_size", "searched_words", b"searched_words", "tests", b"tests"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__searched_words: _TypeAlias = _typing.Literal["searched_words"]  # noqa: Y015
+    _WhichOneofArgType__searched_words: _TypeAlias = _typing.Literal["_searched_words", b"_searched_words"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__searched_words) -> _WhichOneofReturnType__searched_words | None: ...
+
+Global___Method: _TypeAlias = Method  # noqa: Y015
+
+@_typing.final
+class CorpusStamp(_message.Message):
+    """Which texts were searched."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HASH_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
+    DOCUMENTS_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    STRADDLING_DOCUMENTS_FIELD_NUMBER: _builtins.int
+    hash: _builtins.str
+    """Of the texts, their dates and their metadata."""
+    language: _builtins.str
+    """The code under which they were indexed."""
+    documents: _builtins.int
+    """In the whole corpus."""
+    words: _builtins.int
+    """In the whole corpus."""
+    straddling_documents: _builtins.int
+    """Left out, because their years reach both into a period and out of it."""
+    def __init__(
+        self,
+        *,
+        hash: _builtins.str = ...,
+        language: _builtins.str = ...,
+        documents: _builtins.int = ...,
+        words: _builtins.int = ...,
+        straddling_documents: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["documents", b"documents", "hash", b"hash", "language", b"language", "straddling_documents", b"straddling_documents", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___WordChangeResult: _TypeAlias = WordChangeResult  # noqa: Y015
+Global___CorpusStamp: _TypeAlias = CorpusStamp  # noqa: Y015
+
+@_typing.final
+class Drift(_message.Message):
+    """The shifts of reference words of like frequency."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REFERENCE_WORDS_FIELD_NUMBER: _builtins.int
+    MEDIAN_FIELD_NUMBER: _builtins.int
+    SPREAD_FIELD_NUMBER: _builtins.int
+    LINE_FIELD_NUMBER: _builtins.int
+    SHARE_OVER_LINE_FIELD_NUMBER: _builtins.int
+    PERCENTILE_FIELD_NUMBER: _builtins.int
+    reference_words: _builtins.int
+    """How many have a shift."""
+    median: _builtins.float
+    """Their median."""
+    spread: _builtins.float
+    """Their median absolute deviation, scaled to a standard deviation."""
+    line: _builtins.float
+    """A shift above it stands out."""
+    share_over_line: _builtins.float
+    """The share of the reference words that are above the line."""
+    percentile: _builtins.float
+    """Out of 100, the reference words whose shift is smaller than the word's."""
+    def __init__(
+        self,
+        *,
+        reference_words: _builtins.int = ...,
+        median: _builtins.float = ...,
+        spread: _builtins.float = ...,
+        line: _builtins.float = ...,
+        share_over_line: _builtins.float = ...,
+        percentile: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["line", b"line", "median", b"median", "percentile", b"percentile", "reference_words", b"reference_words", "share_over_line", b"share_over_line", "spread", b"spread"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Drift: _TypeAlias = Drift  # noqa: Y015
+
+@_typing.final
+class Sense(_message.Message):
+    """A cluster of usages."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COUNTS_FIELD_NUMBER: _builtins.int
+    COLLOCATES_FIELD_NUMBER: _builtins.int
+    QUOTATIONS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def counts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Its usages in each period's sample, in the order of `periods`."""
+
+    @_builtins.property
+    def collocates(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Words that stand near this sense more than near the others."""
+
+    @_builtins.property
+    def quotations(self) -> _containers.RepeatedCompositeFieldContainer[Global___Quotation]:
+        """Typical usages, oldest first."""
+
+    def __init__(
+        self,
+        *,
+        counts: _abc.Iterable[_builtins.int] | None = ...,
+        collocates: _abc.Iterable[_builtins.str] | None = ...,
+        quotations: _abc.Iterable[Global___Quotation] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["collocates", b"collocates", "counts", b"counts", "quotations", b"quotations"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Sense: _TypeAlias = Sense  # noqa: Y015
+
+@_typing.final
+class Interval(_message.Message):
+    """95%, by a percentile bootstrap over documents."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LOW_FIELD_NUMBER: _builtins.int
+    HIGH_FIELD_NUMBER: _builtins.int
+    low: _builtins.float
+    """The lower end."""
+    high: _builtins.float
+    """The upper end."""
+    def __init__(
+        self,
+        *,
+        low: _builtins.float = ...,
+        high: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["high", b"high", "low", b"low"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Interval: _TypeAlias = Interval  # noqa: Y015
 
 @_typing.final
 class PeriodSummary(_message.Message):
@@ -647,6 +1131,10 @@ class PeriodSummary(_message.Message):
     FORMS_FIELD_NUMBER: _builtins.int
     LEFT_OUT_COUNT_FIELD_NUMBER: _builtins.int
     LEFT_OUT_FIELD_NUMBER: _builtins.int
+    NAME_SHARE_FIELD_NUMBER: _builtins.int
+    PHRASE_FIELD_NUMBER: _builtins.int
+    PHRASE_SHARE_FIELD_NUMBER: _builtins.int
+    USAGES_FIELD_NUMBER: _builtins.int
     label: _builtins.str
     """The period's label."""
     found: _builtins.int
@@ -657,6 +1145,12 @@ class PeriodSummary(_message.Message):
     """Documents in the sample."""
     left_out_count: _builtins.int
     """How many usages could not be read."""
+    name_share: _builtins.float
+    """The share of the sample in which the word has a capital inside the sentence."""
+    phrase: _builtins.str
+    """The commonest phrase of the word and a neighbour that is no function word."""
+    phrase_share: _builtins.float
+    """The share of the sample that has that phrase."""
     @_builtins.property
     def forms(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """How often each form of the word was found, in lower case."""
@@ -664,6 +1158,10 @@ class PeriodSummary(_message.Message):
     @_builtins.property
     def left_out(self) -> _containers.RepeatedCompositeFieldContainer[Global___LeftOut]:
         """The first 100 of them."""
+
+    @_builtins.property
+    def usages(self) -> _containers.RepeatedCompositeFieldContainer[Global___Quotation]:
+        """The sample, if it was asked for."""
 
     def __init__(
         self,
@@ -675,12 +1173,18 @@ class PeriodSummary(_message.Message):
         forms: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
         left_out_count: _builtins.int = ...,
         left_out: _abc.Iterable[Global___LeftOut] | None = ...,
+        name_share: _builtins.float = ...,
+        phrase: _builtins.str | None = ...,
+        phrase_share: _builtins.float = ...,
+        usages: _abc.Iterable[Global___Quotation] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_phrase", b"_phrase", "phrase", b"phrase"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["documents", b"documents", "forms", b"forms", "found", b"found", "label", b"label", "left_out", b"left_out", "left_out_count", b"left_out_count", "used", b"used"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_phrase", b"_phrase", "documents", b"documents", "forms", b"forms", "found", b"found", "label", b"label", "left_out", b"left_out", "left_out_count", b"left_out_count", "name_share", b"name_share", "phrase", b"phrase", "phrase_share", b"phrase_share", "usages", b"usages", "used", b"used"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__phrase: _TypeAlias = _typing.Literal["phrase"]  # noqa: Y015
+    _WhichOneofArgType__phrase: _TypeAlias = _typing.Literal["_phrase", b"_phrase"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__phrase) -> _WhichOneofReturnType__phrase | None: ...
 
 Global___PeriodSummary: _TypeAlias = PeriodSummary  # noqa: Y015
 
@@ -727,6 +1231,18 @@ class Comparison(_message.Message):
     REASON_FIELD_NUMBER: _builtins.int
     EARLIER_QUOTATION_FIELD_NUMBER: _builtins.int
     LATER_QUOTATION_FIELD_NUMBER: _builtins.int
+    COMPARE_INTERVAL_FIELD_NUMBER: _builtins.int
+    WITHIN_EARLIER_INTERVAL_FIELD_NUMBER: _builtins.int
+    WITHIN_LATER_INTERVAL_FIELD_NUMBER: _builtins.int
+    SHIFT_INTERVAL_FIELD_NUMBER: _builtins.int
+    Q_VALUE_FIELD_NUMBER: _builtins.int
+    DRIFT_FIELD_NUMBER: _builtins.int
+    VERDICT_FIELD_NUMBER: _builtins.int
+    FLAGS_FIELD_NUMBER: _builtins.int
+    WORD_SCORE_FIELD_NUMBER: _builtins.int
+    SENSE_CHANGE_FIELD_NUMBER: _builtins.int
+    GAINED_FIELD_NUMBER: _builtins.int
+    LOST_FIELD_NUMBER: _builtins.int
     earlier: _builtins.str
     """The earlier period's label."""
     later: _builtins.str
@@ -745,6 +1261,14 @@ class Comparison(_message.Message):
     """Whether a period had under five documents, so that runs of usages stood in for them."""
     reason: _builtins.str
     """Why there are no scores."""
+    q_value: _builtins.float
+    """The false discovery rate at this p-value, over all the comparisons of the call."""
+    verdict: _builtins.str
+    """As in WordChangeResult, for these two periods alone."""
+    word_score: _builtins.float
+    """The pairs across the periods under the chosen word scoring. For "mean", it is `compare`."""
+    sense_change: _builtins.float
+    """The Jensen-Shannon distance between the periods' sense shares, from 0 to 1."""
     @_builtins.property
     def earlier_quotation(self) -> Global___Quotation:
         """The usage that sets the earlier period apart most."""
@@ -752,6 +1276,38 @@ class Comparison(_message.Message):
     @_builtins.property
     def later_quotation(self) -> Global___Quotation:
         """The same for the later period."""
+
+    @_builtins.property
+    def compare_interval(self) -> Global___Interval:
+        """Of `compare`."""
+
+    @_builtins.property
+    def within_earlier_interval(self) -> Global___Interval:
+        """Of `within_earlier`."""
+
+    @_builtins.property
+    def within_later_interval(self) -> Global___Interval:
+        """Of `within_later`."""
+
+    @_builtins.property
+    def shift_interval(self) -> Global___Interval:
+        """Of `shift`."""
+
+    @_builtins.property
+    def drift(self) -> Global___Drift:
+        """The shift among those of reference words between the same two periods."""
+
+    @_builtins.property
+    def flags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Reasons to read the quotations first: "few documents", "name" and "fixed phrase"."""
+
+    @_builtins.property
+    def gained(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Positions in `senses` of those that the later period has and the earlier lacks."""
+
+    @_builtins.property
+    def lost(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The other way round."""
 
     def __init__(
         self,
@@ -767,35 +1323,63 @@ class Comparison(_message.Message):
         reason: _builtins.str | None = ...,
         earlier_quotation: Global___Quotation | None = ...,
         later_quotation: Global___Quotation | None = ...,
+        compare_interval: Global___Interval | None = ...,
+        within_earlier_interval: Global___Interval | None = ...,
+        within_later_interval: Global___Interval | None = ...,
+        shift_interval: Global___Interval | None = ...,
+        q_value: _builtins.float | None = ...,
+        drift: Global___Drift | None = ...,
+        verdict: _builtins.str | None = ...,
+        flags: _abc.Iterable[_builtins.str] | None = ...,
+        word_score: _builtins.float | None = ...,
+        sense_change: _builtins.float | None = ...,
+        gained: _abc.Iterable[_builtins.int] | None = ...,
+        lost: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_compare", b"_compare", "_p_value", b"_p_value", "_reason", b"_reason", "_shift", b"_shift", "_within_earlier", b"_within_earlier", "_within_later", b"_within_later", "compare", b"compare", "earlier_quotation", b"earlier_quotation", "later_quotation", b"later_quotation", "p_value", b"p_value", "reason", b"reason", "shift", b"shift", "within_earlier", b"within_earlier", "within_later", b"within_later"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_compare", b"_compare", "_p_value", b"_p_value", "_q_value", b"_q_value", "_reason", b"_reason", "_sense_change", b"_sense_change", "_shift", b"_shift", "_verdict", b"_verdict", "_within_earlier", b"_within_earlier", "_within_later", b"_within_later", "_word_score", b"_word_score", "compare", b"compare", "compare_interval", b"compare_interval", "drift", b"drift", "earlier_quotation", b"earlier_quotation", "later_quotation", b"later_quotation", "p_value", b"p_value", "q_value", b"q_value", "reason", b"reason", "sense_change", b"sense_change", "shift", b"shift", "shift_interval", b"shift_interval", "verdict", b"verdict", "within_earlier", b"within_earlier", "within_earlier_interval", b"within_earlier_interval", "within_later", b"within_later", "within_later_interval", b"within_later_interval", "word_score", b"word_score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_compare", b"_compare", "_p_value", b"_p_value", "_reason", b"_reason", "_shift", b"_shift", "_within_earlier", b"_within_earlier", "_within_later", b"_within_later", "compare", b"compare", "earlier", b"earlier", "earlier_quotation", b"earlier_quotation", "few_documents", b"few_documents", "later", b"later", "later_quotation", b"later_quotation", "p_value", b"p_value", "reason", b"reason", "shift", b"shift", "within_earlier", b"within_earlier", "within_later", b"within_later"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_compare", b"_compare", "_p_value", b"_p_value", "_q_value", b"_q_value", "_reason", b"_reason", "_sense_change", b"_sense_change", "_shift", b"_shift", "_verdict", b"_verdict", "_within_earlier", b"_within_earlier", "_within_later", b"_within_later", "_word_score", b"_word_score", "compare", b"compare", "compare_interval", b"compare_interval", "drift", b"drift", "earlier", b"earlier", "earlier_quotation", b"earlier_quotation", "few_documents", b"few_documents", "flags", b"flags", "gained", b"gained", "later", b"later", "later_quotation", b"later_quotation", "lost", b"lost", "p_value", b"p_value", "q_value", b"q_value", "reason", b"reason", "sense_change", b"sense_change", "shift", b"shift", "shift_interval", b"shift_interval", "verdict", b"verdict", "within_earlier", b"within_earlier", "within_earlier_interval", b"within_earlier_interval", "within_later", b"within_later", "within_later_interval", b"within_later_interval", "word_score", b"word_score"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__compare: _TypeAlias = _typing.Literal["compare"]  # noqa: Y015
     _WhichOneofArgType__compare: _TypeAlias = _typing.Literal["_compare", b"_compare"]  # noqa: Y015
     _WhichOneofReturnType__p_value: _TypeAlias = _typing.Literal["p_value"]  # noqa: Y015
     _WhichOneofArgType__p_value: _TypeAlias = _typing.Literal["_p_value", b"_p_value"]  # noqa: Y015
+    _WhichOneofReturnType__q_value: _TypeAlias = _typing.Literal["q_value"]  # noqa: Y015
+    _WhichOneofArgType__q_value: _TypeAlias = _typing.Literal["_q_value", b"_q_value"]  # noqa: Y015
     _WhichOneofReturnType__reason: _TypeAlias = _typing.Literal["reason"]  # noqa: Y015
     _WhichOneofArgType__reason: _TypeAlias = _typing.Literal["_reason", b"_reason"]  # noqa: Y015
+    _WhichOneofReturnType__sense_change: _TypeAlias = _typing.Literal["sense_change"]  # noqa: Y015
+    _WhichOneofArgType__sense_change: _TypeAlias = _typing.Literal["_sense_change", b"_sense_change"]  # noqa: Y015
     _WhichOneofReturnType__shift: _TypeAlias = _typing.Literal["shift"]  # noqa: Y015
     _WhichOneofArgType__shift: _TypeAlias = _typing.Literal["_shift", b"_shift"]  # noqa: Y015
+    _WhichOneofReturnType__verdict: _TypeAlias = _typing.Literal["verdict"]  # noqa: Y015
+    _WhichOneofArgType__verdict: _TypeAlias = _typing.Literal["_verdict", b"_verdict"]  # noqa: Y015
     _WhichOneofReturnType__within_earlier: _TypeAlias = _typing.Literal["within_earlier"]  # noqa: Y015
     _WhichOneofArgType__within_earlier: _TypeAlias = _typing.Literal["_within_earlier", b"_within_earlier"]  # noqa: Y015
     _WhichOneofReturnType__within_later: _TypeAlias = _typing.Literal["within_later"]  # noqa: Y015
     _WhichOneofArgType__within_later: _TypeAlias = _typing.Literal["_within_later", b"_within_later"]  # noqa: Y015
+    _WhichOneofReturnType__word_score: _TypeAlias = _typing.Literal["word_score"]  # noqa: Y015
+    _WhichOneofArgType__word_score: _TypeAlias = _typing.Literal["_word_score", b"_word_score"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__compare) -> _WhichOneofReturnType__compare | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__p_value) -> _WhichOneofReturnType__p_value | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__q_value) -> _WhichOneofReturnType__q_value | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__reason) -> _WhichOneofReturnType__reason | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sense_change) -> _WhichOneofReturnType__sense_change | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__shift) -> _WhichOneofReturnType__shift | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__verdict) -> _WhichOneofReturnType__verdict | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__within_earlier) -> _WhichOneofReturnType__within_earlier | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__within_later) -> _WhichOneofReturnType__within_later | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__word_score) -> _WhichOneofReturnType__word_score | None: ...
 
 Global___Comparison: _TypeAlias = Comparison  # noqa: Y015
 
@@ -805,28 +1389,71 @@ class Quotation(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class MetadataEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     USAGE_FIELD_NUMBER: _builtins.int
     YEAR_FIELD_NUMBER: _builtins.int
+    LAST_YEAR_FIELD_NUMBER: _builtins.int
+    METADATA_FIELD_NUMBER: _builtins.int
+    SENSE_FIELD_NUMBER: _builtins.int
     year: _builtins.int
     """The document's year, for a usage from the corpus."""
+    last_year: _builtins.int
+    """The last year, for a document that spans several."""
+    sense: _builtins.int
+    """A position in `senses`."""
     @_builtins.property
     def usage(self) -> Global___Usage:
         """The text, the word's offsets in it and the document. A text of over 2,500 characters is cut
         around the word.
         """
 
+    @_builtins.property
+    def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """The document's other columns: at most 20, each cut to 200 characters."""
+
     def __init__(
         self,
         *,
         usage: Global___Usage | None = ...,
         year: _builtins.int | None = ...,
+        last_year: _builtins.int | None = ...,
+        metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        sense: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_year", b"_year", "usage", b"usage", "year", b"year"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_last_year", b"_last_year", "_sense", b"_sense", "_year", b"_year", "last_year", b"last_year", "sense", b"sense", "usage", b"usage", "year", b"year"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_year", b"_year", "usage", b"usage", "year", b"year"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_last_year", b"_last_year", "_sense", b"_sense", "_year", b"_year", "last_year", b"last_year", "metadata", b"metadata", "sense", b"sense", "usage", b"usage", "year", b"year"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__last_year: _TypeAlias = _typing.Literal["last_year"]  # noqa: Y015
+    _WhichOneofArgType__last_year: _TypeAlias = _typing.Literal["_last_year", b"_last_year"]  # noqa: Y015
+    _WhichOneofReturnType__sense: _TypeAlias = _typing.Literal["sense"]  # noqa: Y015
+    _WhichOneofArgType__sense: _TypeAlias = _typing.Literal["_sense", b"_sense"]  # noqa: Y015
     _WhichOneofReturnType__year: _TypeAlias = _typing.Literal["year"]  # noqa: Y015
     _WhichOneofArgType__year: _TypeAlias = _typing.Literal["_year", b"_year"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__last_year) -> _WhichOneofReturnType__last_year | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sense) -> _WhichOneofReturnType__sense | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__year) -> _WhichOneofReturnType__year | None: ...
 
 Global___Quotation: _TypeAlias = Quotation  # noqa: Y015

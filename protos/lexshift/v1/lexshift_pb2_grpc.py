@@ -50,6 +50,16 @@ class LexshiftServiceStub:
                 request_serializer=lexshift_dot_v1_dot_lexshift__pb2.WordChangeRequest.SerializeToString,
                 response_deserializer=lexshift_dot_v1_dot_lexshift__pb2.WordChangeResponse.FromString,
                 _registered_method=True)
+        self.CompareWords = channel.unary_stream(
+                '/lexshift.v1.LexshiftService/CompareWords',
+                request_serializer=lexshift_dot_v1_dot_lexshift__pb2.CompareWordsRequest.SerializeToString,
+                response_deserializer=lexshift_dot_v1_dot_lexshift__pb2.CompareWordsResponse.FromString,
+                _registered_method=True)
+        self.Scan = channel.unary_stream(
+                '/lexshift.v1.LexshiftService/Scan',
+                request_serializer=lexshift_dot_v1_dot_lexshift__pb2.ScanRequest.SerializeToString,
+                response_deserializer=lexshift_dot_v1_dot_lexshift__pb2.ScanResponse.FromString,
+                _registered_method=True)
         self.CompareContexts = channel.stream_stream(
                 '/lexshift.v1.LexshiftService/CompareContexts',
                 request_serializer=lexshift_dot_v1_dot_lexshift__pb2.CompareContextsRequest.SerializeToString,
@@ -83,6 +93,22 @@ class LexshiftServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CompareWords(self, request, context):
+        """Compares several words in the server's corpus, with q-values over them all. Sends progress,
+        and then one result for each word, in order.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Scan(self, request, context):
+        """Searches the corpus's vocabulary for changed words. Candidates are chosen on a third of the
+        documents, and tested on the rest. Sends progress, and then one result for each candidate.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CompareContexts(self, request_iterator, context):
         """Tells how similar two words are in each of two passages. Each request gets one response, in
         order.
@@ -108,6 +134,16 @@ def add_LexshiftServiceServicer_to_server(servicer, server):
                     servicer.WordChange,
                     request_deserializer=lexshift_dot_v1_dot_lexshift__pb2.WordChangeRequest.FromString,
                     response_serializer=lexshift_dot_v1_dot_lexshift__pb2.WordChangeResponse.SerializeToString,
+            ),
+            'CompareWords': grpc.unary_stream_rpc_method_handler(
+                    servicer.CompareWords,
+                    request_deserializer=lexshift_dot_v1_dot_lexshift__pb2.CompareWordsRequest.FromString,
+                    response_serializer=lexshift_dot_v1_dot_lexshift__pb2.CompareWordsResponse.SerializeToString,
+            ),
+            'Scan': grpc.unary_stream_rpc_method_handler(
+                    servicer.Scan,
+                    request_deserializer=lexshift_dot_v1_dot_lexshift__pb2.ScanRequest.FromString,
+                    response_serializer=lexshift_dot_v1_dot_lexshift__pb2.ScanResponse.SerializeToString,
             ),
             'CompareContexts': grpc.stream_stream_rpc_method_handler(
                     servicer.CompareContexts,
@@ -197,6 +233,60 @@ class LexshiftService:
             '/lexshift.v1.LexshiftService/WordChange',
             lexshift_dot_v1_dot_lexshift__pb2.WordChangeRequest.SerializeToString,
             lexshift_dot_v1_dot_lexshift__pb2.WordChangeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CompareWords(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/lexshift.v1.LexshiftService/CompareWords',
+            lexshift_dot_v1_dot_lexshift__pb2.CompareWordsRequest.SerializeToString,
+            lexshift_dot_v1_dot_lexshift__pb2.CompareWordsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Scan(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/lexshift.v1.LexshiftService/Scan',
+            lexshift_dot_v1_dot_lexshift__pb2.ScanRequest.SerializeToString,
+            lexshift_dot_v1_dot_lexshift__pb2.ScanResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -41,6 +41,14 @@ class LexshiftServiceStub:
     """Compares a word's usages between periods. Work starts when the caller closes its side; the
     server then sends progress, and last the result.
     """
+    CompareWords: _grpc.UnaryStreamMultiCallable[_lexshift_pb2.CompareWordsRequest, _lexshift_pb2.CompareWordsResponse]
+    """Compares several words in the server's corpus, with q-values over them all. Sends progress,
+    and then one result for each word, in order.
+    """
+    Scan: _grpc.UnaryStreamMultiCallable[_lexshift_pb2.ScanRequest, _lexshift_pb2.ScanResponse]
+    """Searches the corpus's vocabulary for changed words. Candidates are chosen on a third of the
+    documents, and tested on the rest. Sends progress, and then one result for each candidate.
+    """
     CompareContexts: _grpc.StreamStreamMultiCallable[_lexshift_pb2.CompareContextsRequest, _lexshift_pb2.CompareContextsResponse]
     """Tells how similar two words are in each of two passages. Each request gets one response, in
     order.
@@ -58,6 +66,14 @@ class LexshiftServiceAsyncStub(LexshiftServiceStub):
     WordChange: _aio.StreamStreamMultiCallable[_lexshift_pb2.WordChangeRequest, _lexshift_pb2.WordChangeResponse]  # type: ignore[assignment]
     """Compares a word's usages between periods. Work starts when the caller closes its side; the
     server then sends progress, and last the result.
+    """
+    CompareWords: _aio.UnaryStreamMultiCallable[_lexshift_pb2.CompareWordsRequest, _lexshift_pb2.CompareWordsResponse]  # type: ignore[assignment]
+    """Compares several words in the server's corpus, with q-values over them all. Sends progress,
+    and then one result for each word, in order.
+    """
+    Scan: _aio.UnaryStreamMultiCallable[_lexshift_pb2.ScanRequest, _lexshift_pb2.ScanResponse]  # type: ignore[assignment]
+    """Searches the corpus's vocabulary for changed words. Candidates are chosen on a third of the
+    documents, and tested on the rest. Sends progress, and then one result for each candidate.
     """
     CompareContexts: _aio.StreamStreamMultiCallable[_lexshift_pb2.CompareContextsRequest, _lexshift_pb2.CompareContextsResponse]  # type: ignore[assignment]
     """Tells how similar two words are in each of two passages. Each request gets one response, in
@@ -91,6 +107,26 @@ class LexshiftServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_abc.Iterator[_lexshift_pb2.WordChangeResponse], _abc.AsyncIterator[_lexshift_pb2.WordChangeResponse]]:
         """Compares a word's usages between periods. Work starts when the caller closes its side; the
         server then sends progress, and last the result.
+        """
+
+    @_abc_1.abstractmethod
+    def CompareWords(
+        self,
+        request: _lexshift_pb2.CompareWordsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_lexshift_pb2.CompareWordsResponse], _abc.AsyncIterator[_lexshift_pb2.CompareWordsResponse]]:
+        """Compares several words in the server's corpus, with q-values over them all. Sends progress,
+        and then one result for each word, in order.
+        """
+
+    @_abc_1.abstractmethod
+    def Scan(
+        self,
+        request: _lexshift_pb2.ScanRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_lexshift_pb2.ScanResponse], _abc.AsyncIterator[_lexshift_pb2.ScanResponse]]:
+        """Searches the corpus's vocabulary for changed words. Candidates are chosen on a third of the
+        documents, and tested on the rest. Sends progress, and then one result for each candidate.
         """
 
     @_abc_1.abstractmethod

@@ -1,16 +1,27 @@
 """The command line's grammar. Nothing here needs an extra."""
 
 import argparse
-import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from lexshift.cli.serve_options import add_serve_options, options_from_environment
-from lexshift.scoring.periods import Years
+from lexshift.cli.serve_options import add_serve_options, count, options_from_environment
+from lexshift.cli.shared_options import (
+    Parser,
+    blends,
+    comparison,
+    data,
+    files,
+    remote,
+    repeatable,
+    results,
+    sources,
+    texts,
+)
 
-_PERIOD = re.compile(r"(\d{1,4})(?:\s*(?:[-–—:]|\.\.)\s*(\d{1,4}))?")
+Options = Callable[[Parser], None]
+Command = Callable[..., Parser]
 
 
 def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
@@ -20,52 +31,50 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     parser.add_argument("--version", action="version", version=f"lexshift {version('lexshift')}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(
-        name: str, summary: str, *shared: argparse.ArgumentParser
-    ) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=summary, description=summary, parents=shared)
+    def command(name: str, summary: str, *shared: Options) -> Parser:
+        own = commands.add_parser(name, help=summary, description=summary)
+        for add in shared:
+            add(own)
+        return own
 
-    results = _options()
-    results.add_argument("--model", help="a model's name or a bundle's folder")
-    results.add_argument(
-        "--format", choices=("table", "csv", "json"), default="table", type=str.lower
-    )
-    remote = _options()
-    remote.add_argument("--server", metavar="HOST:PORT", help="use this gateway, not a private one")
-    remote.add_argument("--tls", action="store_true", help="encrypt, trusting public authorities")
-    remote.add_argument("--tls-ca", type=Path, metavar="FILE", help="encrypt, trusting this one")
-    remote.add_argument("--tls-cert", type=Path, metavar="FILE", help="a client certificate")
-    remote.add_argument("--tls-key", type=Path, metavar="FILE", help="its private key")
-    remote.add_argument("--token-file", type=Path, metavar="FILE", help="holds a bearer token")
-    texts = _options()
-    texts.add_argument("--language", metavar="L", help="the texts' ISO 639 code, such as en or ru")
-    texts.add_argument("--encoding", help="the files' encoding (default: detected)")
-    blends = _options()
-    _repeatable(blends, "--blend", "NAME", "compute this blend, such as cosine or paper")
-    data = _options()
-    data.add_argument("--data", type=Path, help="the public data sets (default: $LEXSHIFT_DATA)")
+    _add_corpus_commands(command)
+    _add_table_commands(command)
+    serve = command("serve", "run the gateway", add_serve_options)
+    _add_model_commands(command)
+    _add_measuring_commands(command)
 
-    command("demo", "find changed words in the State of the Union addresses", results)
+    given = list(sys.argv[1:] if argv is None else argv)
+    if given[:1] == ["serve"]:
+        given += options_from_environment(serve, given)
+    return parser.parse_args(given)
 
-    index = command("index", "make a corpus index from a folder of dated texts", texts)
-    index.add_argument(
-        "source", type=Path, metavar="SOURCE", help="files named like 1863-speech.txt"
-    )
+
+def _add_corpus_commands(command: Command) -> None:
+    command("demo", "find changed words in the State of the Union addresses", results, files)
+
+    index = command("index", "make or update a corpus index from dated texts", sources)
+    index.add_argument("source", type=Path, metavar="SOURCE", help="a folder, a zip or a table")
     index.add_argument("--out", type=Path, metavar="FILE", required=True)
 
-    change = command("change", "score how much words changed", results, remote, texts)
+    shared = (results, files, sources, remote)
+    change = command("change", "tell how much words changed", comparison, *shared)
     change.add_argument(
-        "corpus",
-        metavar="CORPUS",
-        help="an index or a folder of texts; with --server, the first word",
+        "corpus", metavar="CORPUS", help="an index or a source; with --server, the first word"
     )
-    change.add_argument("words", nargs="*", metavar="WORD")
-    change.add_argument("--periods", type=_periods, required=True, help="like 1790-1900,1950-2026")
     change.add_argument(
-        "--sample-size", type=int, metavar="N", help="usages a period (default: 100)"
+        "words", nargs="*", metavar="WORD", help='a word, "a phrase", or name=form/form'
     )
-    change.add_argument("--seed", type=int, default=0, help="decides the samples (default: 0)")
 
+    scan = command("scan", "find the words that changed", comparison, *shared)
+    scan.add_argument("corpus", nargs="?", metavar="CORPUS", help="an index or a source")
+    scan.add_argument("--candidates", type=count, metavar="N", help="words to test (default: 50)")
+
+    replay = command("replay", "repeat a recorded run", *shared)
+    replay.add_argument("file", type=Path, metavar="RECORD", help="from --record or --format json")
+    replay.add_argument("corpus", nargs="?", metavar="CORPUS", help="an index or a source")
+
+
+def _add_table_commands(command: Command) -> None:
     score = command("score", "score a table of usage pairs", results, remote, texts)
     score.add_argument("file", type=Path, metavar="FILE", help="CSV or TSV")
 
@@ -79,52 +88,55 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     )
     contexts.add_argument("file", type=Path, metavar="FILE", help="CSV or TSV, such as CoSimLex")
 
-    serve = command("serve", "run the gateway")
-    add_serve_options(serve)
+
+def _add_model_commands(command: Command) -> None:
+    fetch = command("data", "fetch the public data sets, and check their hashes", data)
+    fetch.add_argument("sets", nargs="*", metavar="SET", help="default: all that have an address")
+    fetch.add_argument("--mirror", metavar="URL", help="fetch each file from URL/SET/FILE")
 
     train = command("train", "train a bundle, or resume a killed run", data)
     train.add_argument("recipe", metavar="RECIPE", help="a shipped recipe's name, or a TOML file")
     train.add_argument("--out", type=Path, metavar="FOLDER", required=True)
 
-    evaluate = command(
-        "eval", "measure a model on a public benchmark", results, remote, data, blends
-    )
-    evaluate.add_argument(
-        "benchmark", nargs="?", choices=("rushifteval", "cosimlex"), default="rushifteval"
-    )
-    evaluate.add_argument("--split", choices=("dev", "test"), default="test")
-    _repeatable(
-        evaluate, "--part", "PART", "only this part: p12, p23 or p13, or a language of CoSimLex"
-    )
+    calibrate = command("calibrate", "fit a model's scale to your own judgments", results, texts)
+    calibrate.add_argument("file", type=Path, metavar="FILE", help="about 100 judged pairs")
+    convert = command("import", "make a bundle of a DeepMistake or XL-LEXEME checkpoint")
+    convert.add_argument("checkpoint", type=Path, metavar="FOLDER")
+    repeatable(convert, "--trained-on", "BENCHMARK", "a set that `eval` must refuse for it")
+    for each in (calibrate, convert):
+        each.add_argument("--out", type=Path, metavar="FOLDER", required=True)
+        each.add_argument("--name", help="the new model's name (default: that of its folder)")
 
     export = command("export", "write a Triton model repository")
     export.add_argument("--out", type=Path, metavar="FOLDER", required=True)
-    _repeatable(export, "--model", "NAME|FOLDER", "export this model (default: every shipped one)")
+    repeatable(export, "--model", "NAME|FOLDER", "export this model (default: every shipped one)")
     export.add_argument("--config-only", action="store_true", help="leave out the weights")
 
-    given = list(sys.argv[1:] if argv is None else argv)
-    if given[:1] == ["serve"]:
-        given += options_from_environment(serve, given)
-    return parser.parse_args(given)
 
-
-def _options() -> argparse.ArgumentParser:
-    return argparse.ArgumentParser(add_help=False)
-
-
-def _repeatable(parser: argparse.ArgumentParser, flag: str, metavar: str, summary: str) -> None:
-    parser.add_argument(
-        flag, action="append", default=[], metavar=metavar, help=f"{summary}; may be repeated"
+def _add_measuring_commands(command: Command) -> None:
+    evaluate = command("eval", "measure a model on a benchmark", results, remote, data, blends)
+    evaluate.add_argument(
+        "benchmark",
+        nargs="?",
+        default="rushifteval",
+        metavar="BENCHMARK",
+        help="rushifteval (the default), rusemshift, mcl-wic, comedi, dwug-en, cosimlex, or a "
+        "folder of word usage graphs",
     )
+    evaluate.add_argument("--split", choices=("dev", "test"), help="default: test, if it has one")
+    repeatable(evaluate, "--part", "PART", "only this part, such as p13 or a language")
+    repeatable(evaluate, "--pairs", "annotated|anew", "which pairs", choices=("annotated", "anew"))
+    repeatable(evaluate, "--word-scoring", "NAME", "for usages paired anew, such as linreg")
+    evaluate.add_argument("--sampling", choices=("paper",), help="trim usages as DeepMistake does")
+    evaluate.add_argument("--humans", action="store_true", help="add each annotator's figures")
+    evaluate.add_argument("--errors", type=Path, metavar="FILE", help="list the worst words as CSV")
+    evaluate.add_argument("--curves", type=Path, metavar="FOLDER", help="plot sampling's effects")
 
-
-def _periods(text: str) -> list[Years]:
-    periods = []
-    for part in filter(None, map(str.strip, re.split("[,;]", text))):
-        match = _PERIOD.fullmatch(part)
-        if not match:
-            raise argparse.ArgumentTypeError(f"{part!r} is not a year or a range like 1790-1900")
-        periods.append(Years(int(match[1]), int(match[2] or match[1])))
-    if len(periods) < 2:
-        raise argparse.ArgumentTypeError("give two or more, like 1790-1900,1950-2026")
-    return periods
+    ablate = command("ablate", "rerun the comparisons of DeepMistake's figures", results, data)
+    ablate.add_argument("--out", type=Path, metavar="FOLDER", required=True)
+    repeatable(ablate, "--figure", "1|2|3", "only this figure", type=int, choices=(1, 2, 3))
+    ablate.add_argument("--backbone", default="FacebookAI/xlm-roberta-large", help="or a folder")
+    ablate.add_argument("--like", metavar="RECIPE", help="take its adapters, optimiser and window")
+    ablate.add_argument("--max-pairs", type=count, metavar="N", help="of each training set")
+    ablate.add_argument("--max-epochs", type=count, metavar="N")
+    ablate.add_argument("--split", choices=("dev", "test"), default="dev")

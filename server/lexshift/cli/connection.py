@@ -1,12 +1,16 @@
 """Connects a command to a gateway: the one that `--server` names, or a private one."""
 
+import os
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import platformdirs
+
 from lexshift.client import Client, Tls
 from lexshift.gateway.backend import Backend
+from lexshift.gateway.limits import DEFAULT_CACHE_MIB
 from lexshift.gateway.server import Settings, private_gateway
 from lexshift.models.bundle import DEFAULT_MODEL, find_bundle, with_shipped_partners
 
@@ -21,9 +25,19 @@ def connect(
             yield client, arguments.model
         return
     bundle = find_bundle(arguments.model, default)
-    settings = Settings(with_shipped_partners([bundle]), in_process_backend, corpus)
+    settings = Settings(
+        with_shipped_partners([bundle]),
+        in_process_backend,
+        corpus,
+        cache_bytes=DEFAULT_CACHE_MIB * 2**20,
+        cache_folder=cache_folder(),
+    )
     with private_gateway(settings) as address, Client(address) as client:
         yield client, bundle.name
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("LEXSHIFT_CACHE") or platformdirs.user_cache_dir("lexshift"))
 
 
 def _remote_client(arguments: Namespace) -> Client:

@@ -1,29 +1,42 @@
-"""Indexes a folder for a command, and says what was taken and what was not."""
+"""Indexes a source for a command, and says what was taken and what was not."""
 
 import tempfile
+from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import fields
 from pathlib import Path
 
 from lexshift.cli.output import note
 from lexshift.corpus.build import build_index
+from lexshift.corpus.reading import Reading
 from lexshift.scoring.errors import InputError
 
 
-def index_folder(source: Path, language: str | None, out: Path, encoding: str | None) -> None:
+def reading_of(arguments: Namespace) -> Reading:
+    return Reading(**{field.name: getattr(arguments, field.name) for field in fields(Reading)})
+
+
+def index_source(source: Path, language: str | None, out: Path, reading: Reading) -> None:
     if not language:
         raise InputError("give the language of the texts, such as --language en")
-    summary = build_index(source, language, out, encoding)
-    for file in summary.skipped:
-        note(f"left out {file.name}: {file.reason}")
+    summary = build_index(source, language, out, reading)
+    for item in summary.left_out:
+        note(f"left out {item.name}: {item.reason}")
+    if summary.files_kept or summary.files_removed:
+        note(
+            f"files read: {summary.files_read:,}; unchanged: {summary.files_kept:,}; "
+            f"removed: {summary.files_removed:,}"
+        )
     note(
-        f"indexed {len(summary.years):,} documents, {summary.years[0]} to {summary.years[-1]}, "
+        f"indexed {summary.documents:,} documents, {summary.years.first} to {summary.years.last}, "
         f"with {summary.words:,} words"
+        + (f"; {len(summary.left_out):,} left out" if summary.left_out else "")
     )
 
 
 @contextmanager
-def temporary_index(source: Path, language: str | None, encoding: str | None) -> Iterator[Path]:
+def temporary_index(source: Path, language: str | None, reading: Reading) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="lexshift-") as folder:
-        index_folder(source, language, Path(folder, "index"), encoding)
+        index_source(source, language, Path(folder, "index"), reading)
         yield Path(folder, "index")

@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import keyword
 import logging
 import os
 import signal
@@ -11,6 +12,8 @@ from collections.abc import Sequence
 from lexshift.cli.arguments import parse_arguments
 from lexshift.scoring.errors import LexshiftError
 
+_OF_TRAINING = {"train", "ablate", "calibrate", "import", "matplotlib"}
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parse_arguments(argv)
@@ -19,10 +22,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     try:
         # Imported late, so that `--help` is quick and works with the SDK alone installed.
-        importlib.import_module(f"lexshift.cli.commands.{arguments.command}").run(arguments)
+        module = arguments.command + "_" * keyword.iskeyword(arguments.command)
+        importlib.import_module(f"lexshift.cli.commands.{module}").run(arguments)
         sys.stdout.flush()
     except ModuleNotFoundError as error:
-        extra = "training" if arguments.command == "train" else "server"
+        extra = "training" if {arguments.command, error.name} & _OF_TRAINING else "server"
         return _fail(
             f"`{arguments.command}` needs the `{extra}` extra ({error.name} is missing): "
             f"pip install '.[{extra}]' in lexshift's folder"

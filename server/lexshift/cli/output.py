@@ -5,7 +5,8 @@ import json
 import sys
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
-from typing import Any
+from pathlib import Path
+from typing import Any, TextIO
 
 import regex
 from rich.cells import cell_len
@@ -15,7 +16,7 @@ from lexshift.client import ModelStamp
 Row = Mapping[str, Any]
 
 # A spreadsheet runs a cell that starts like this as a formula.
-_FORMULA_START = regex.compile(r"\s*[=+\-@]|[\t\r]")
+_FORMULA_START = regex.compile(r'[\s"]*[=+\-@]|[\t\r]')
 
 
 def note(message: str) -> None:
@@ -32,18 +33,22 @@ def stamp_fields(model: ModelStamp) -> dict[str, str]:
 
 
 def write_results(
-    form: str, rows: Sequence[Row], model: ModelStamp | None, columns: Sequence[str]
+    form: str,
+    rows: Sequence[Row],
+    model: ModelStamp | None,
+    columns: Sequence[str],
+    more: Row | None = None,
 ) -> None:
-    """The table shows `columns`. CSV has every plain field, and JSON the nested ones too.
+    """The table shows `columns`. CSV has every plain field, and JSON the nested ones and `more`.
 
     `model` is None where each row names its own.
     """
     stamp = stamp_fields(model) if model else {}
     if form == "json":
-        document = {"results": rows, **stamp, "lexshift": version("lexshift")}
+        document = {"results": rows, **(more or {}), **stamp, "lexshift": version("lexshift")}
         print(json.dumps(document, ensure_ascii=False, indent=2))
     elif form == "csv":
-        _write_csv([{**row, **stamp} for row in rows])
+        _write_csv([{**row, **stamp} for row in rows], sys.stdout)
     else:
         _write_table(rows, columns)
         if model:
@@ -53,17 +58,36 @@ def write_results(
             )
 
 
-def _write_csv(rows: Sequence[Row]) -> None:
-    columns = [name for name, value in rows[0].items() if not isinstance(value, dict)]
-    writer = csv.writer(sys.stdout, lineterminator="\n")
+def write_rows(form: str, rows: Sequence[Row]) -> None:
+    """Rows that need not have the same fields."""
+    rows = _filled(rows)
+    write_results(form, rows, None, list(rows[0]))
+
+
+def write_csv_file(path: Path, rows: Sequence[Row]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        _write_csv(_filled(rows), file)
+
+
+def as_text_cell(text: str) -> str:
+    """Text that a spreadsheet will not run."""
+    return "'" + text if _FORMULA_START.match(text) else text
+
+
+def _filled(rows: Sequence[Row]) -> list[Row]:
+    blank = dict.fromkeys(name for row in rows for name in row)
+    return [blank | dict(row) for row in rows]
+
+
+def _write_csv(rows: Sequence[Row], file: TextIO) -> None:
+    columns = [name for name, value in rows[0].items() if not isinstance(value, dict | tuple)]
+    writer = csv.writer(file, lineterminator="\n")
     writer.writerow(columns)
     writer.writerows([_csv_cell(row[name]) for name in columns] for row in rows)
 
 
 def _csv_cell(value: object) -> object:
-    if not isinstance(value, str):
-        return value
-    return "'" + one_line(value) if _FORMULA_START.match(value) else one_line(value)
+    return as_text_cell(one_line(value)) if isinstance(value, str) else value
 
 
 def _write_table(rows: Sequence[Row], columns: Sequence[str]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from lexshift.gateway.limits import Capacity
+from lexshift.gateway.limits import DEFAULT_CACHE_MIB, Capacity
 
 
 def _address(text: str) -> str:
@@ -20,10 +20,14 @@ def _triton(text: str) -> str:
     return text if text == "local" else _address(text)
 
 
-def _count(text: str) -> int:
+def count(text: str) -> int:
     if not text.isdecimal() or int(text) == 0:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
     return int(text)
+
+
+def _size(text: str) -> int:
+    return 0 if text == "0" else count(text)
 
 
 def _seconds(text: str) -> float:
@@ -64,8 +68,9 @@ _OPTIONS = {
     "--allow-insecure": _switch("listen beyond loopback without both TLS and authentication"),
     "--metrics-listen": _value("HOST:PORT", _address, "serve /metrics and /ready over HTTP"),
     "--allow-open-metrics": _switch("serve those beyond loopback"),
-    "--max-streams": _value("N", _count, "open calls", Capacity.max_streams),
-    "--max-queued-tokens": _value("N", _count, "tokens at the backend", Capacity.max_queued_tokens),
+    "--max-streams": _value("N", count, "open calls", Capacity.max_streams),
+    "--max-queued-tokens": _value("N", count, "tokens at the backend", Capacity.max_queued_tokens),
+    "--cache-mib": _value("N", _size, "for the encoders' latest outputs", DEFAULT_CACHE_MIB),
     "--canary-seconds": _value("S", _seconds, "between health checks", 5),
     "--drain-seconds": _value("S", _seconds, "for running calls after SIGTERM", 300),
 }

@@ -1,6 +1,5 @@
 """What the commands that score a user's table have in common."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
@@ -16,24 +15,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result", PairResult, ContextResult)
 Fields = dict[str, object]
 
-# Spreadsheets and pandas write whole numbers as 14.0 or 14,00.
-_WHOLE_NUMBER = re.compile(r"\s*([+-]?\d{1,9})(?:[.,]0{1,2})?\s*")
 _SPACED_LETTERS = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}]{2}")
-
-
-def read_offsets(row: table.Row, columns: Sequence[str]) -> list[int] | None:
-    """None if the row gives none of them. Some without the others are never ignored."""
-    if not any(row.cells.get(column, "").strip() for column in columns):
-        return None
-    offsets = []
-    for column in columns:
-        if column not in row.cells:
-            raise InputError(f"there are offsets, but no column {column}")
-        match = _WHOLE_NUMBER.fullmatch(row.cells[column])
-        if not match:
-            raise InputError(f"{column} must be a whole number, not {row.cells[column][:20]!r}")
-        offsets.append(int(match[1]))
-    return offsets
 
 
 def cuts_a_word(text: str, start: int, end: int) -> bool:

@@ -1,15 +1,12 @@
 """Users' files as text."""
 
-from pathlib import Path
-
 import chardet
 
 from lexshift.scoring.errors import InputError
 
 
-def read_text(path: Path, encoding: str | None = None) -> str:
+def decode(data: bytes, encoding: str | None = None) -> str:
     """The file's characters, with line ends as saved. The encoding is detected unless given."""
-    data = path.read_bytes()
     if encoding is None:
         _refuse_damaged_utf8(data)
         encoding = chardet.detect(data, max_bytes=len(data) + 1)["encoding"]

@@ -1,40 +1,35 @@
-"""Finds and samples a word's usages in a corpus index."""
+"""Samples a word's usages from a corpus index."""
 
+import json
 import sqlite3
 import threading
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
+import numpy as np
+
+from lexshift.corpus.layout import Layout, Selected, Selection
 from lexshift.corpus.schema import FORMAT_VERSION, is_index
-from lexshift.corpus.words import check_word, lemma, search_form
+from lexshift.corpus.search import Hits, Search, Term
+from lexshift.corpus.vocabulary import Vocabulary, count_vocabulary
 from lexshift.scoring.errors import InputError, NotFoundError, SetupError
 from lexshift.scoring.periods import Years
-from lexshift.scoring.sampling import sample_across_documents
+from lexshift.scoring.sampling import Sampling, sample_across_documents, sample_as_the_paper
 from lexshift.scoring.usage import Usage
 
-_OCCURRENCES = """
-SELECT sentences.document, sentences.fingerprint, sentence, start, stop, forms.form
-FROM forms
-CROSS JOIN occurrences ON occurrences.form = forms.id
-CROSS JOIN sentences ON sentences.id = sentence
-CROSS JOIN documents ON documents.id = sentences.document
-WHERE (forms.lemma = :lemma OR forms.form = :form) AND year BETWEEN :first AND :last
-ORDER BY sentence, start
-"""
-_SENTENCE = """
-SELECT text, name, year FROM sentences JOIN documents ON documents.id = document
-WHERE sentences.id = ?
-"""
+_REMEMBERED_SELECTIONS = 4
 
 
 @dataclass(frozen=True)
 class DatedUsage:
     usage: Usage
-    year: int
+    years: Years
+    group: int
+    metadata: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -43,15 +38,6 @@ class Found:
 
     forms: Counter[str]  # of every usage, sampled or not
     sample: list[DatedUsage]  # in the order of the texts
-
-
-class _Occurrence(NamedTuple):
-    document: int
-    fingerprint: int
-    sentence: int
-    start: int
-    end: int
-    form: str
 
 
 class CorpusIndex:
@@ -66,38 +52,71 @@ class CorpusIndex:
         self._connection = sqlite3.connect(
             f"{path.resolve().as_uri()}?mode=ro", uri=True, check_same_thread=False
         )
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         with self._database() as database:
             if database.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
                 raise SetupError(f"{path} was made by a newer lexshift; upgrade to use it")
-            self.language: str = database.execute("SELECT language FROM corpus").fetchone()[0]
+            self.language: str
+            self.hash: str
+            self.language, self.hash = database.execute(
+                "SELECT language, hash FROM corpus"
+            ).fetchone()
+            self._layout = Layout(database)
+        self._search = Search(self._connection, self._layout, self.language)
+        self.documents, self.words = len(self._layout.ids), int(self._layout.words.sum())
+        self.select = lru_cache(_REMEMBERED_SELECTIONS)(self._select)
+        self.vocabulary = lru_cache(_REMEMBERED_SELECTIONS)(self._vocabulary)
 
     def close(self) -> None:
         with self._lock:
             self._connection.close()
 
-    def find(self, word: str, periods: Sequence[Years], sample_size: int, seed: int) -> list[Found]:
-        """A sentence that is printed again counts only the first time that `periods` meet it."""
-        form = search_form(check_word(word))
-        first_print: dict[int, int] = {}
+    def find(
+        self, term: Term, selection: Selection, size: int, sampling: Sampling = "documents"
+    ) -> list[Found]:
+        layout, selected = self._layout, self.select(selection)
+        with self._database():
+            hits = self._search.find(term)
+        periods = selected.periods[hits.sentences]
+
         found = []
-        with self._database() as database:
-            # "meeting" is a lemma as well as a form of "meet"; "mice" is only a form.
-            is_lemma = database.execute("SELECT 1 FROM forms WHERE lemma = ?", (form,)).fetchone()
-            query = {"form": form, "lemma": form if is_lemma else lemma(word, self.language)}
-            for period in periods:
-                rows = map(
-                    _Occurrence._make, database.execute(_OCCURRENCES, query | period._asdict())
-                )
-                hits = [
-                    row
-                    for row in rows
-                    if first_print.setdefault(row.fingerprint, row.sentence) == row.sentence
-                ]
-                chosen = sample_across_documents([hit.document for hit in hits], sample_size, seed)
-                sample = [_dated_usage(database, hits[position]) for position in chosen]
-                found.append(Found(Counter(hit.form for hit in hits), sample))
+        for period in range(len(selection.periods)):
+            own = hits.at(np.flatnonzero(periods == period))
+            if sampling == "paper":
+                last = layout.last_positions[own.sentences]
+                at_edge = (own.first_positions == 0) | (own.last_positions == last)
+                chosen = sample_as_the_paper(last, at_edge, size, selection.seed)
+            else:
+                groups = selected.groups[layout.documents[own.sentences]]
+                chosen = sample_across_documents(groups, size, selection.seed)
+            forms: Counter[str] = Counter()
+            for name, count in zip(own.form_names, np.bincount(own.forms).tolist(), strict=False):
+                forms[name] += count
+            found.append(Found(+forms, list(self._usages(own.at(chosen), selected))))
         return found
+
+    def _usages(self, hits: Hits, selected: Selected) -> Iterator[DatedUsage]:
+        layout = self._layout
+        for sentence, start, end in zip(hits.sentences, hits.starts, hits.ends, strict=True):
+            document = layout.documents[sentence]
+            row = layout.first_rows[document] + sentence - layout.starts[document]
+            with self._database() as database:
+                text, name, first, last, metadata = database.execute(
+                    "SELECT text, name, first_year, last_year, metadata FROM sentences, documents "
+                    "WHERE sentences.id = ? AND documents.id = ?",
+                    (int(row), int(layout.ids[document])),
+                ).fetchone()
+            usage, group = Usage(text, int(start), int(end), name), int(selected.groups[document])
+            yield DatedUsage(usage, Years(first, last), group, json.loads(metadata))
+
+    def _select(self, selection: Selection) -> Selected:
+        with self._database() as database:
+            return self._layout.select(database, selection)
+
+    def _vocabulary(self, selection: Selection) -> Vocabulary:
+        periods, count = self.select(selection).periods, len(selection.periods)
+        with self._database() as database:
+            return count_vocabulary(database, self._layout, periods, count, self.language)
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
@@ -106,8 +125,3 @@ class CorpusIndex:
                 yield self._connection
         except sqlite3.DatabaseError as error:
             raise SetupError("the corpus index is damaged; index the texts again") from error
-
-
-def _dated_usage(database: sqlite3.Connection, hit: _Occurrence) -> DatedUsage:
-    text, name, year = database.execute(_SENTENCE, (hit.sentence,)).fetchone()
-    return DatedUsage(Usage(text, hit.start, hit.end, name), year)

@@ -1,68 +1,159 @@
-"""Finds the dated texts in a folder."""
+"""From a source's files to dated documents."""
 
-import os
-import re
-from dataclasses import dataclass
-from pathlib import Path
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
-from lexshift.scoring.errors import InputError, NotFoundError
+from lexshift.corpus.dates import years_in_cell, years_in_name
+from lexshift.corpus.decoding import decode
+from lexshift.corpus.files import LeftOut, SourceFile, local_file
+from lexshift.corpus.metadata import Catalogue, Description
+from lexshift.corpus.reading import Document, Reading
+from lexshift.corpus.table import Row, Table, check_unique
+from lexshift.corpus.table_formats import is_table, read_tables
+from lexshift.scoring.errors import InputError
+from lexshift.scoring.periods import Years
 
-_TEXT_SUFFIXES = (".txt", ".text", ".md")
-# A year from 1000 to 2099, alone or at the head of a date such as 18630704.
-_YEAR = re.compile(r"(?<!\d)(1\d{3}|20\d{2})(?:(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01]))?(?!\d)")
-
-
-@dataclass(frozen=True, order=True)
-class DatedFile:
-    year: int
-    name: str  # relative to the folder
-    path: Path
-
-
-@dataclass(frozen=True, order=True)
-class SkippedFile:
-    name: str
-    reason: str
+_TEXT_SUFFIXES = (".txt", ".text", ".md", "")
+_NO_HEADER = (
+    "no header with a text column and a date column, or with a file column; "
+    "name them with --text-column and --date-column"
+)
 
 
-def find_dated_files(folder: Path) -> tuple[list[DatedFile], list[SkippedFile]]:
-    """Everything under `folder` but hidden files, oldest first, and what cannot be taken."""
-    if not folder.is_dir():
-        raise NotFoundError(
-            f"{folder} is not a folder; give a folder of files like 1863-speech.txt"
-        )
-    dated, skipped = [], []
+@dataclass(frozen=True)
+class Holder:
+    """A file that holds documents: a text, with its years, or else a table."""
 
-    def name_of(path: Path) -> str:
-        return os.fsencode(path.relative_to(folder).as_posix()).decode(errors="replace")
+    file: SourceFile
+    years: Years | None = None
+    metadata: dict[str, str] = field(default_factory=dict)
 
-    def unreadable(error: OSError) -> None:
-        skipped.append(SkippedFile(name_of(Path(error.filename)), str(error.strerror)))
+    def signature(self) -> str:
+        """Changes whenever the documents could."""
+        return json.dumps([self.file.digest(), self.years, self.metadata])
 
-    for parent, folders, files in os.walk(folder, onerror=unreadable):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        links = [name for name in folders if Path(parent, name).is_symlink()]
-        for path in (Path(parent, name) for name in files + links if not name.startswith(".")):
-            try:
-                dated.append(DatedFile(_year_of(path, folder), name_of(path), path))
-            except InputError as error:
-                skipped.append(SkippedFile(name_of(path), str(error)))
-    return sorted(dated), skipped
+    def documents(self, reading: Reading) -> Iterator[Document | LeftOut]:
+        if self.years:
+            text = decode(self.file.read(), reading.encoding)
+            if not text.strip():
+                raise InputError("empty")
+            yield Document(self.file.name, self.years, self.metadata, text)
+            return
+        for label, table in read_tables(self.file, reading.is_header, reading.encoding):
+            if table and reading.text_in(table.columns):
+                yield from _table_documents(self.file.name + label, table, self.metadata, reading)
 
 
-def _year_of(path: Path, root: Path) -> int:
-    if not path.is_file():
-        raise InputError("not a file; links to folders are not followed")
-    if path.suffix.lower() not in _TEXT_SUFFIXES:
-        raise InputError(f"not a text file ({', '.join(_TEXT_SUFFIXES)})")
-    years = sorted(set(_YEAR.findall(path.stem)))
-    if not years:
-        raise InputError("no year in its name")
-    if len(years) > 1:
-        raise InputError(f"its name could mean {' or '.join(years)}; leave one year in it")
-    year = years[0]
-    # In 1850/page_1950.txt the number is no year. A folder may still stand for a decade.
-    for folder in path.relative_to(root).parent.parts:
-        if _YEAR.fullmatch(folder) and folder[:4] not in (year, f"{year[:3]}0"):
-            raise InputError(f"its name says {year} and its folder {folder}; rename one of them")
-    return int(year)
+def find_holders(
+    files: Sequence[SourceFile], reading: Reading, left_out: list[LeftOut]
+) -> list[Holder]:
+    texts = [file for file in files if file.suffix in _TEXT_SUFFIXES]
+    catalogue = Catalogue(texts, reading)
+    if reading.metadata:
+        _add_named_metadata(reading, catalogue, left_out)
+    holders = []
+    # Tables first, because they may date the texts.
+    for file in [file for file in files if file.suffix not in _TEXT_SUFFIXES] + texts:
+        try:
+            if file.suffix in _TEXT_SUFFIXES:
+                holders.append(_dated_text(file, catalogue.descriptions[file.name], reading))
+            elif not is_table(file):
+                raise InputError("neither a text (.txt) nor a table (CSV, XLSX, JSONL, Parquet)")
+            elif _holds_texts(file, reading, catalogue, left_out):
+                holders.append(Holder(file, None, _folder_field(file)))
+        except InputError as error:
+            left_out.append(LeftOut(file.name, str(error)))
+    return holders
+
+
+def _add_named_metadata(reading: Reading, catalogue: Catalogue, left_out: list[LeftOut]) -> None:
+    assert reading.metadata
+    file, problems = local_file(reading.metadata, reading.metadata.name), list[LeftOut]()
+    try:
+        if not is_table(file) or _holds_texts(file, reading, catalogue, problems):
+            raise InputError("not a table with a file column, and without a text column")
+        if problems and not catalogue.descriptions:
+            raise InputError(problems[0].reason)
+    except InputError as error:
+        raise InputError(f"{reading.metadata}: {error}") from error
+    left_out += problems
+
+
+def _holds_texts(
+    file: SourceFile, reading: Reading, catalogue: Catalogue, left_out: list[LeftOut]
+) -> bool:
+    """A table that describes other files goes into the catalogue instead."""
+    holds_texts = False
+    for label, table in read_tables(file, reading.is_header, reading.encoding):
+        if table is None:
+            left_out.append(LeftOut(file.name + label, _NO_HEADER))
+        elif reading.text_in(table.columns):
+            holds_texts = True
+        elif not catalogue.has_files:
+            left_out.append(LeftOut(file.name + label, _NO_HEADER))
+        else:
+            left_out += catalogue.add(file.name + label, file.path.parent, table)
+    return holds_texts
+
+
+def _dated_text(file: SourceFile, described: Sequence[Description], reading: Reading) -> Holder:
+    dates = sorted({years_in_cell(each.date) for each in described if each.date})
+    if len(dates) > 1:
+        raise InputError(f"the metadata dates it both {dates[0]} and {dates[1]}")
+    metadata = _folder_field(file)
+    for description in described:
+        metadata |= description.fields
+    return Holder(file, dates[0] if dates else _years_of(file.path, reading), metadata)
+
+
+def _years_of(path: PurePosixPath, reading: Reading) -> Years:
+    def read(kind: str, name: str) -> Years | None:
+        try:
+            return years_in_name(name) if reading.date_from in (None, kind) else None
+        except InputError as error:
+            raise InputError(f"its {kind} {error}") from error
+
+    named = read("name", path.stem)
+    folder = next(filter(None, (read("folder", part) for part in path.parent.parts[::-1])), None)
+    if named and folder:
+        # In 1850/page_1950.txt the number is no year. A folder may still stand for a decade.
+        last = folder.last + (9 if folder.first == folder.last and folder.first % 10 == 0 else 0)
+        if not folder.first <= named.first <= named.last <= last:
+            raise InputError(
+                f"its name says {named.short} and its folder {folder.short}; "
+                "choose with --date-from name or --date-from folder"
+            )
+    if years := named or folder:
+        return years
+    raise InputError("no year in its name, its folder's name or a metadata table")
+
+
+def _folder_field(file: SourceFile) -> dict[str, str]:
+    return {"folder": file.path.parent.as_posix()} if file.path.parent.name else {}
+
+
+def _table_documents(
+    name: str, table: Table, shared: dict[str, str], reading: Reading
+) -> Iterator[Document | LeftOut]:
+    text, date = reading.text_in(table.columns) or "", reading.date_in(table.columns) or ""
+    check_unique(table.columns, [text, date])
+
+    def document(number: int, row: Row) -> Document:
+        if row.problem or not row.cells.get(text, "").strip():
+            raise InputError(row.problem or "no text")
+        fields = {
+            column: value.strip()
+            for column, value in row.cells.items()
+            if column not in ("", text, date) and value.strip()
+        }
+        title = fields.get("title") or fields.get("id") or f"row {number}"
+        years = years_in_cell(row.cells.get(date, ""))
+        return Document(f"{name}: {title[:200]}", years, shared | fields, row.cells[text])
+
+    for number, row in enumerate(table.rows, start=1):
+        try:
+            yield document(number, row)
+        except InputError as error:
+            yield LeftOut(f"{name}, line {row.line}", str(error))

@@ -1,18 +1,20 @@
 """Reads a table as people save it: any common separator and encoding, under any title."""
 
 import csv
-import io
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from lexshift.corpus.decoding import read_text
+from lexshift.corpus.decoding import decode
 from lexshift.scoring.errors import InputError
 
+HEADER_WITHIN_LINES = 50
 _SEPARATORS = "\t,;|"
-_HEADER_WITHIN_LINES = 50
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+
+IsHeader = Callable[[Sequence[str]], bool]
 
 
 @dataclass(frozen=True)
@@ -22,51 +24,71 @@ class Row:
     problem: str | None = None
 
 
+@dataclass(frozen=True)
+class Table:
+    columns: Sequence[str]
+    rows: Iterator[Row]
+
+
+def column_name(heading: str) -> str:
+    """Names are compared in lower case, by their letters and digits alone."""
+    return re.sub(r"[\W_]", "", heading.lower())
+
+
 def read_table(
     path: Path,
     layouts: Sequence[Collection[str]],
     aliases: Mapping[str, str],
     encoding: str | None = None,
 ) -> list[Row]:
-    """The rows under the first line that names every column of one of `layouts`.
-
-    Names are compared in lower case, by their letters and digits alone, after `aliases`.
-    """
+    """The rows under the first line that names every column of one of `layouts`."""
     try:
-        lines = io.StringIO(read_text(path, encoding), newline="").readlines()
-        # An over-long text is its row's error, which the gateway gives.
-        csv.field_size_limit(2**31 - 1)
-        for number, line in enumerate(islice(lines, _HEADER_WITHIN_LINES), start=1):
-            for separator in _SEPARATORS:
-                cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-                names = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
-                names = [aliases.get(name, name) for name in names]
-                if any(set(layout) <= set(names) for layout in layouts):
-                    _check_unique(names, layouts)
-                    padded = all(cell.startswith(" ") for cell in line.split(separator)[1:])
-                    rows = list(_rows(lines[number:], number, separator, padded, names))
-                    if not rows:
-                        raise InputError("no rows under the header")
-                    return rows
-        expected = " or ".join(", ".join(layout) for layout in layouts)
-        raise InputError(f"no header with the columns {expected}")
+        table = separated_table(
+            decode(path.read_bytes(), encoding),
+            lambda names: any(set(layout) <= set(names) for layout in layouts),
+            aliases,
+        )
+        if table is None:
+            expected = " or ".join(", ".join(layout) for layout in layouts)
+            raise InputError(f"no header with the columns {expected}")
+        for layout in layouts:
+            check_unique(table.columns, layout)
+        if rows := list(table.rows):
+            return rows
+        raise InputError("no rows under the header")
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
 
-def _check_unique(names: Sequence[str], layouts: Sequence[Collection[str]]) -> None:
-    for layout in layouts:
-        for name in layout:
-            if names.count(name) > 1:
-                raise InputError(f"two columns could be {name}; rename one")
+def separated_table(text: str, is_header: IsHeader, aliases: Mapping[str, str]) -> Table | None:
+    # An over-long text is its row's error, which the gateway gives.
+    csv.field_size_limit(2**31 - 1)
+    for number, line in enumerate(islice(_LINE.finditer(text), HEADER_WITHIN_LINES), start=1):
+        for separator in _SEPARATORS:
+            cells = next(csv.reader([line[0]], delimiter=separator, skipinitialspace=True), [])
+            names = [aliases.get(name, name) for name in map(column_name, cells)]
+            if is_header(names):
+                padded = all(cell.startswith(" ") for cell in line[0].split(separator)[1:])
+                return Table(names, _rows(text, line.end(), number, separator, padded, names))
+    return None
+
+
+def check_unique(columns: Sequence[str], needed: Collection[str]) -> None:
+    for name in needed:
+        if columns.count(name) > 1:
+            raise InputError(f"two columns could be {name}; rename one")
+
+
+def _lines(text: str, start: int) -> Iterator[str]:
+    return (match[0] for match in _LINE.finditer(text, start))
 
 
 def _rows(
-    lines: list[str], lines_above: int, separator: str, padded: bool, names: Sequence[str]
+    text: str, start: int, lines_above: int, separator: str, padded: bool, names: Sequence[str]
 ) -> Iterator[Row]:
-    quoted = separator != "\t" or _has_csv_quoting(lines, len(names))
+    quoted = separator != "\t" or _has_csv_quoting(text, start, len(names))
     reader = csv.reader(
-        lines,
+        _lines(text, start),
         delimiter=separator,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         skipinitialspace=padded,
@@ -88,13 +110,15 @@ def _rows(
         ) from error
 
 
-def _has_csv_quoting(lines: Sequence[str], columns: int) -> bool:
+def _has_csv_quoting(text: str, start: int, columns: int) -> bool:
     """Whether a tab-separated file quotes its cells, as spreadsheets do and scripts do not.
 
     Where it does not, a quotation mark that opens a sentence is text.
     """
     # If every line is a whole row as it stands, no quotation runs over a tab or a line's end.
-    whole_rows = all(line.count("\t") == columns - 1 for line in lines if line.strip())
+    whole_rows = all(
+        line.count("\t") == columns - 1 for line in _lines(text, start) if line.strip()
+    )
     inside = r'[^"\t\r\n]*+' if whole_rows else '[^"]*+'
     cell = rf'(?:"{inside}(?:""{inside})*+"|[^"\t\r\n][^\t\r\n]*+)?+'
-    return bool(re.fullmatch(rf"(?:{cell}(?:[\t\r\n]|\Z))*+", "".join(lines)))
+    return bool(re.compile(rf"(?:{cell}(?:[\t\r\n]|\Z))*+").fullmatch(text, start))

@@ -11,35 +11,85 @@ from lexshift.scoring.language import language_code
 from lexshift.scoring.tokens import Span
 from lexshift.scoring.usage import plain_word
 
-_PART = r"[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}\u200c\u200d]|\u00ad(?:\s*\n\s*)?)*"
+MAX_PHRASE_WORDS = 12
+NO_LANGUAGE = "none"
+
+# Each character of these scripts counts as a word, so that a phrase search finds any substring.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\u30fc\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
+_PART = rf"{_LETTER}(?:{_LETTER}++|[\p{{M}}\u200c\u200d]|\u00ad(?:\s*\n\s*)?)*"
 # An apostrophe ends a word ("bank's", "l'eau"), except in "won't" and in Ukrainian.
 _INNER_APOSTROPHE = r"(?:(?<=[nN])['’](?=[tT]\b)|(?<=\p{Cyrillic})['’](?=\p{Cyrillic}))"
 _UNBROKEN = rf"{_PART}(?:{_INNER_APOSTROPHE}{_PART})?"
-_WORD = regex.compile(rf"({_UNBROKEN})(?:[-\u2010][ \t\r]*\n\s*({_UNBROKEN}))?")
-_SPACED = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]]"
+_WORD = regex.compile(
+    rf"({_UNBROKEN})(?:[-\u2010][ \t\r]*\n\s*({_UNBROKEN}))?|\p{{L}}\p{{M}}*", regex.V1
+)
+_SPACED = rf"[\w--[{_UNSPACED}]]"
+_UNSPACED_CHARACTER = regex.compile(rf"[{_UNSPACED}]")
+# What may stand between the words of a phrase.
+_JOINERS = " \t\n\r\u00a0\u3000-\u2010'’"
+_WITHOUT_LEMMAS = ("zh", "ja", "th", "lo", "km", "my", NO_LANGUAGE)
 _STRESS_MARK = regex.compile(r"(?<=\p{Cyrillic})[\u0300\u0301]")
 _LANGUAGE_ALIASES = {"hr": "hbs", "sr": "hbs", "bs": "hbs", "no": "nb"}
 
 
 def check_language(tag: str) -> str:
-    """The lemmatiser's code for a language."""
-    code = _lemma_language(tag)
-    if code is None:
-        known = ", ".join(sorted({*SUPPORTED_LANGUAGES, *_LANGUAGE_ALIASES}))
-        raise InputError(f"no lemmas for the language {language_code(tag)!r}; use one of {known}")
+    """The code under which a language is indexed."""
+    if tag.strip().lower() == NO_LANGUAGE:
+        return NO_LANGUAGE
+    code = _lemma_language(tag) or language_code(tag)
+    if not has_lemmas(code) and code not in _WITHOUT_LEMMAS:
+        known = ", ".join(sorted({*SUPPORTED_LANGUAGES, *_LANGUAGE_ALIASES, *_WITHOUT_LEMMAS[:-1]}))
+        raise InputError(
+            f"no lemmas for the language {code!r}; use one of {known}, or {NO_LANGUAGE} to find "
+            "words only as they are spelt"
+        )
     return code
 
 
-def check_word(word: str) -> str:
-    word = word.strip()
-    if not _WORD.fullmatch(word):
-        raise InputError("the word to find must be a single word, without spaces or punctuation")
-    return word
+def has_lemmas(language: str | None) -> bool:
+    return language in SUPPORTED_LANGUAGES
+
+
+def capital_marks_a_name(language: str | None) -> bool:
+    return language not in ("de", "lb")
+
+
+def is_unspaced(word: str) -> bool:
+    return bool(_UNSPACED_CHARACTER.match(word))
+
+
+def phrase_words(phrase: str) -> list[str]:
+    """The words of something to search for."""
+    phrase = phrase.strip()
+    if not phrase or _WORD.sub("", phrase).strip(_JOINERS) or phrase != phrase.strip(_JOINERS):
+        raise InputError(
+            "give a word or a phrase, with no punctuation but inner hyphens and apostrophes; "
+            "there are no wildcards or operators"
+        )
+    words = [phrase[start:end] for start, end in word_spans(phrase, None)]
+    if len(words) > MAX_PHRASE_WORDS:
+        raise InputError(f"a phrase may have at most {MAX_PHRASE_WORDS} words")
+    return words
+
+
+def placed_words(text: str, language: str | None) -> Iterator[tuple[int, int, int]]:
+    """Each word's position, start and end. Punctuation takes a position, and so ends a phrase."""
+    position, last_end = -1, 0
+    for start, end in word_spans(text, language):
+        position += 2 if position >= 0 and text[last_end:start].strip(_JOINERS) else 1
+        last_end = end
+        yield position, start, end
 
 
 def word_spans(text: str, language: str | None) -> Iterator[Span]:
     for match in _WORD.finditer(text):
-        if match[2] and language and _is_compound(match[1], match[2], language):
+        if (
+            match[2]
+            and language
+            and has_lemmas(language)
+            and _is_compound(match[1], match[2], language)
+        ):
             yield match.span(1)
             yield match.span(2)
         else:
@@ -52,9 +102,11 @@ def search_form(word: str) -> str:
 
 
 def lemma(word: str, language: str) -> str:
+    if not has_lemmas(language):
+        return search_form(word)
     plain = _unstressed(word)
     # The lemmatiser would take "States" for a name, but needs the capital of a German noun.
-    if plain.istitle() and language not in ("de", "lb"):
+    if plain.istitle() and capital_marks_a_name(language):
         plain = plain.lower()
     return search_form(simplemma.lemmatize(plain, language)) if plain else plain
 

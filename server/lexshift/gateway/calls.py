@@ -15,6 +15,7 @@ from lexshift.gateway.access import Access
 from lexshift.gateway.admission import Admission
 from lexshift.gateway.logs import log, log_bug
 from lexshift.gateway.metrics import Metrics
+from lexshift.gateway.queries import next_request
 from lexshift.scoring import errors
 
 Context = grpc.aio.ServicerContext[Any, Any]
@@ -64,14 +65,18 @@ class CallInterceptor(grpc.aio.ServerInterceptor):
                 self._metrics.count_call(method, status.name, 0)
                 await context.abort(status, str(error), _OUR_ERROR)
             parsed = (handler.request_deserializer(request) async for request in requests)
-            async with (
-                self._call(method, context),
-                aclosing(handler.stream_stream(parsed, context)) as responses,
-            ):
-                async for response in responses:
-                    await context.write(response)
+            async with self._call(method, context):
+                if handler.stream_stream:
+                    responses = handler.stream_stream(parsed, context)
+                elif (request := await next_request(parsed)) is not None:
+                    responses = handler.unary_stream(request, context)
+                else:
+                    raise errors.InputError("the call sent no request")
+                async with aclosing(responses):
+                    async for response in responses:
+                        await context.write(response)
 
-        if handler.stream_stream:
+        if handler.response_streaming:
             return grpc.stream_stream_rpc_method_handler(stream, None, handler.response_serializer)
         return grpc.unary_unary_rpc_method_handler(unary, None, handler.response_serializer)
 

@@ -13,6 +13,7 @@ from lexshift.gateway.backend import Backend, Runner
 from lexshift.gateway.download import download
 from lexshift.gateway.fair_queue import Queues
 from lexshift.gateway.logs import log
+from lexshift.gateway.output_cache import OutputCache
 from lexshift.models.backbone import TOKENIZER_FILE
 from lexshift.models.bundle import Bundle
 from lexshift.scoring.batch import Outputs, batches
@@ -32,12 +33,15 @@ class LoadedModel:
     tokenizer: SpanTokenizer
     runner: Runner
     queues: Queues
+    cache: OutputCache
 
     async def encode(
         self, sequences: Iterable[TokenSequence], on_progress: OnProgress | None = None
     ) -> dict[TokenSequence, Outputs]:
         """Each distinct sequence's output row."""
-        distinct = list(dict.fromkeys(sequences))
+        model = (self.bundle.revision, self.runner.runtime.precision)
+        known = {sequence: self.cache.get(model, sequence) for sequence in sequences}
+        distinct = [sequence for sequence, row in known.items() if row is None]
         rows: list[Outputs] = []
         running: deque[asyncio.Task[Outputs]] = deque()
 
@@ -63,11 +67,16 @@ class LoadedModel:
             for task in running:
                 if not task.cancel() and not task.cancelled():
                     task.exception()  # or asyncio reports that nobody looked
-        return dict(zip(distinct, rows, strict=True))
+        fresh = dict(zip(distinct, rows, strict=True))
+        self.cache.keep(model, fresh)
+        return {each: fresh[each] if row is None else row for each, row in known.items()}
 
 
 class Catalog:
-    def __init__(self, bundles: Sequence[Bundle], backend: Backend, queues: Queues) -> None:
+    def __init__(
+        self, bundles: Sequence[Bundle], backend: Backend, queues: Queues, cache_bytes: int = 0
+    ) -> None:
+        self._cache = OutputCache(cache_bytes)
         self._backend = backend
         self._queues = queues
         # Replaced, but still in use by running calls.
@@ -92,6 +101,15 @@ class Catalog:
             self._loading[revision] = asyncio.create_task(self._load(bundle))
         # Callers share one load, which outlives any of them that cancels.
         return await asyncio.shield(self._loading[revision])
+
+    async def load_partner(self, owner: str, name: str, revision: str) -> LoadedModel:
+        """What `owner` fitted to a partner holds only for those very weights."""
+        if revision not in self.by_revision:
+            raise SetupError(
+                f"{owner!r} blends in revision {revision} of {name!r}, which is not on offer; "
+                "serve that bundle too, or make this one again"
+            )
+        return await self.load(self.by_revision[revision])
 
     async def preload(self, name: str) -> None:
         """Load a model, and the partners of its blends."""
@@ -134,7 +152,8 @@ class Catalog:
         try:
             await download(lambda: bundle.backbone.file(TOKENIZER_FILE))
             tokenizer = await asyncio.to_thread(bundle.tokenizer)
-            model = LoadedModel(bundle, tokenizer, await self._backend.load(bundle), self._queues)
+            runner = await self._backend.load(bundle)
+            model = LoadedModel(bundle, tokenizer, runner, self._queues, self._cache)
             self.loaded[bundle.revision] = model
             log("model loaded", model=bundle.name, **model.runner.runtime.model_dump())
             return model

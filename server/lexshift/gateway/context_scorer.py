@@ -12,7 +12,7 @@ from lexshift.gateway.pair_scorer import PairScorer
 from lexshift.models.bundle import Bundle, default_context_model
 from lexshift.models.manifest import ContextManifest, Partner
 from lexshift.scoring.blend import DEFAULT_BLEND, MEASURES, Blend, apply_blend
-from lexshift.scoring.errors import InputError, NotFoundError, SetupError
+from lexshift.scoring.errors import InputError, NotFoundError
 from lexshift.scoring.language import language_code
 from lexshift.scoring.pairing import Scores, consecutive_pairs
 from lexshift.scoring.passage import Passage, passage_window
@@ -127,13 +127,6 @@ async def _load_partner(
     catalog: Catalog, manifest: ContextManifest, name: str
 ) -> LayerSource | PairSource:
     partner = manifest.partners[name]
-    # The scale's constants hold only for the weights that they were measured on.
-    bundle = catalog.by_revision.get(partner.revision)
-    if bundle is None:
-        raise SetupError(
-            f"{manifest.name!r} blends in revision {partner.revision} of {name!r}, which is not on "
-            "offer; serve that bundle too, or make this one again"
-        )
-    model = await catalog.load(bundle)
-    is_context_encoder = isinstance(bundle.manifest, ContextManifest)
+    model = await catalog.load_partner(manifest.name, name, partner.revision)
+    is_context_encoder = isinstance(model.bundle.manifest, ContextManifest)
     return LayerSource(model) if is_context_encoder else PairSource(model, partner)

@@ -1,7 +1,7 @@
 """Scores pairs of usages with a word-in-context model of either kind."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -11,10 +11,11 @@ from lexshift.gateway.items import prepare_each
 from lexshift.models.bundle import DEFAULT_MODEL, Bundle
 from lexshift.models.manifest import PairManifest
 from lexshift.scoring.batch import Outputs
-from lexshift.scoring.errors import InputError
-from lexshift.scoring.pairing import PAIRINGS, Pairs, Scores, consecutive_pairs
+from lexshift.scoring.errors import InputError, NotFoundError
+from lexshift.scoring.pairing import Pairs, Scores, consecutive_pairs
 from lexshift.scoring.tokens import TokenSequence, Window
 from lexshift.scoring.usage import Usage
+from lexshift.scoring.word_scoring import WordScoring
 
 
 @dataclass(frozen=True)
@@ -30,18 +31,32 @@ def find_pair_model(catalog: Catalog, name: str) -> Bundle:
     return bundle
 
 
+def find_scoring(bundle: Bundle, name: str) -> WordScoring:
+    scorings = bundle.manifest_as(PairManifest).scorings
+    if name not in scorings:
+        raise NotFoundError(
+            f"{bundle.name!r} has no word scoring {name[:64]!r}; use one of {', '.join(scorings)}"
+        )
+    return scorings[name]
+
+
 class PairScorer:
-    def __init__(self, model: LoadedModel) -> None:
+    def __init__(self, model: LoadedModel, side_tokens: int | None = None) -> None:
+        """`side_tokens` narrows the model's own window."""
         self.model = model
         self._manifest = model.bundle.manifest_as(PairManifest)
-        self.pairing = PAIRINGS[self._manifest.architecture.kind](model.tokenizer)
+        self.calibration = self._manifest.calibration
+        self.has_vectors = self._manifest.architecture.kind == "bi-encoder"
+        own = self._manifest.architecture.window_format
+        self.format = replace(own, side_tokens=min(own.side_tokens, side_tokens or own.side_tokens))
+        self.pairing = self._manifest.architecture.pairing(model.tokenizer)
 
     @classmethod
     async def load(cls, catalog: Catalog, name: str) -> Self:
         return cls(await catalog.load(find_pair_model(catalog, name)))
 
     def window(self, usage: Usage) -> Window:
-        return self.model.tokenizer.window(usage, self._manifest.architecture.side_tokens)
+        return self.model.tokenizer.window(usage, self.format)
 
     def similarities(
         self, windows: Sequence[Window], pairs: Pairs, outputs: Mapping[TokenSequence, Outputs]
@@ -53,7 +68,7 @@ class PairScorer:
     def scores(
         self, windows: Sequence[Window], pairs: Pairs, outputs: Mapping[TokenSequence, Outputs]
     ) -> Scores:
-        return self._manifest.calibration.apply(self.similarities(windows, pairs, outputs))
+        return self.calibration.apply(self.similarities(windows, pairs, outputs))
 
     async def score_pairs(
         self, pairs: Iterable[tuple[Usage, Usage]]

@@ -22,6 +22,7 @@ from lexshift.gateway.health import SERVICE, Health
 from lexshift.gateway.limits import MAX_MESSAGE_BYTES, Capacity
 from lexshift.gateway.metrics import Metrics
 from lexshift.gateway.servicer import Servicer
+from lexshift.gateway.shift_cache import ShiftCache
 from lexshift.models.bundle import Bundle
 from lexshift.scoring.errors import SetupError
 from lexshift.v1.lexshift_pb2_grpc import add_LexshiftServiceServicer_to_server
@@ -53,6 +54,8 @@ class Settings:
     metrics_listen: str | None = None
     canary_seconds: float = 5
     drain_seconds: float = 0
+    cache_bytes: int = 0  # for the encoders' outputs
+    cache_folder: Path | None = None  # for reference shifts; None keeps them in memory
 
 
 @dataclass(frozen=True)
@@ -83,11 +86,13 @@ async def running_gateway(settings: Settings, listen: str) -> AsyncIterator[Gate
         backend = settings.make_backend()
         stack.push_async_callback(backend.close)
         await backend.start()
-        catalog = Catalog(settings.bundles, backend, admission.queues)
+        catalog = Catalog(settings.bundles, backend, admission.queues, settings.cache_bytes)
         for name in settings.preload:
             await catalog.preload(name)
 
-        servicer = Servicer(catalog, corpus, admission, metrics)
+        shifts = ShiftCache(settings.cache_folder if corpus else None)
+        stack.callback(shifts.close)
+        servicer = Servicer(catalog, corpus, shifts, admission, metrics)
         add_LexshiftServiceServicer_to_server(servicer, server)
         health.add_to(server)
         services = [SERVICE, grpc_health.SERVICE_NAME, reflection.SERVICE_NAME]

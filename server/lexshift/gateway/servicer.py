@@ -1,19 +1,24 @@
 """The gRPC methods. They decode, call and encode."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from contextlib import aclosing
 from typing import Any, TypeVar
 
 from lexshift.corpus.index import CorpusIndex
-from lexshift.gateway import limits, messages
-from lexshift.gateway.admission import Admission
+from lexshift.corpus.search import Term
+from lexshift.gateway import limits, messages, queries
+from lexshift.gateway.admission import Admission, Reserve
 from lexshift.gateway.calls import Context
-from lexshift.gateway.catalog import Catalog, OnProgress
+from lexshift.gateway.catalog import Catalog
 from lexshift.gateway.context_scorer import ContextScorer
-from lexshift.gateway.evidence import Query, check_query, gather
 from lexshift.gateway.metrics import Metrics
-from lexshift.gateway.pair_scorer import PairScorer, find_pair_model
-from lexshift.gateway.word_change import compare_periods, working_bytes
+from lexshift.gateway.pair_scorer import PairScorer, find_pair_model, find_scoring
+from lexshift.gateway.query import Query, check_query, working_bytes
+from lexshift.gateway.scan import scan
+from lexshift.gateway.shift_cache import ShiftCache
+from lexshift.gateway.study import Study
+from lexshift.gateway.tally import Tally
 from lexshift.scoring.errors import InputError
 from lexshift.v1 import lexshift_pb2 as api
 from lexshift.v1.lexshift_pb2_grpc import LexshiftServiceServicer
@@ -27,10 +32,16 @@ _ITEMS_PER_SLICE = 64
 
 class Servicer(LexshiftServiceServicer):
     def __init__(
-        self, catalog: Catalog, corpus: CorpusIndex | None, admission: Admission, metrics: Metrics
+        self,
+        catalog: Catalog,
+        corpus: CorpusIndex | None,
+        shifts: ShiftCache,
+        admission: Admission,
+        metrics: Metrics,
     ) -> None:
         self._catalog = catalog
         self._corpus = corpus
+        self._shifts = shifts
         self._admission = admission
         self._metrics = metrics
 
@@ -67,30 +78,67 @@ class Servicer(LexshiftServiceServicer):
         self, requests: AsyncIterator[api.WordChangeRequest], context: Context
     ) -> AsyncIterator[api.WordChangeResponse]:
         with self._admission.stream(context.peer()) as reserve:
-            model, query = await messages.read_query(requests, reserve)
-            check_query(query, self._corpus)
-            reserve(working_bytes(query, find_pair_model(self._catalog, model)))
-            progress: asyncio.Queue[tuple[int, int] | None] = asyncio.Queue()
-            work = asyncio.create_task(
-                self._word_change(model, query, lambda *counts: progress.put_nowait(counts))
-            )
-            work.add_done_callback(lambda _: progress.put_nowait(None))
-            try:
-                while counts := await progress.get():
-                    yield messages.write_progress(*counts)
-                yield work.result()
-            finally:
-                work.cancel()
+            term, query = await queries.read_word_change(requests, reserve)
+            events = self._study(query, [term], 1, reserve, lambda study: study.run([term]))
+            async with aclosing(events):
+                async for event in events:
+                    yield api.WordChangeResponse(**event)
 
-    async def _word_change(
-        self, model: str, query: Query, on_progress: OnProgress
-    ) -> api.WordChangeResponse:
-        scorer = await PairScorer.load(self._catalog, model)
-        periods = await gather(query, self._corpus, scorer)
-        comparisons = await compare_periods(scorer, periods, query.seed, on_progress)
-        return await scorer.model.queues.compute(
-            messages.write_change, scorer.model, periods, comparisons
-        )
+    async def CompareWords(
+        self, request: api.CompareWordsRequest, context: Context
+    ) -> AsyncIterator[api.CompareWordsResponse]:
+        with self._admission.stream(context.peer()) as reserve:
+            terms, query = queries.read_compare_words(request)
+            events = self._study(query, terms, len(terms), reserve, lambda study: study.run(terms))
+            async with aclosing(events):
+                async for event in events:
+                    yield api.CompareWordsResponse(**event)
+
+    async def Scan(
+        self, request: api.ScanRequest, context: Context
+    ) -> AsyncIterator[api.ScanResponse]:
+        with self._admission.stream(context.peer()) as reserve:
+            count, query = queries.read_scan(request)
+            events = self._study(query, [], count, reserve, lambda study: scan(study, count))
+            async with aclosing(events):
+                async for event in events:
+                    yield api.ScanResponse(**event)
+
+    async def _study(
+        self,
+        query: Query,
+        terms: Sequence[Term],
+        results: int,
+        reserve: Reserve,
+        run: Callable[[Study], Awaitable[list[api.WordChangeResult]]],
+    ) -> AsyncGenerator[dict[str, Any], None]:
+        """The fields of each response: progress while the work runs, and then its results."""
+        check_query(query, terms, self._corpus)
+        bundle = find_pair_model(self._catalog, query.model)
+        scoring = find_scoring(bundle, query.word_scoring)
+        needed = working_bytes(query, results, bundle)
+        if needed > self._admission.capacity.max_held_bytes:
+            raise InputError("the call is too large; ask for fewer words, periods or usages")
+        reserve(needed)
+        progress: asyncio.Queue[tuple[int, int] | None] = asyncio.Queue()
+
+        async def work() -> list[api.WordChangeResult]:
+            models = [await self._catalog.load(bundle)]
+            for name, revision in scoring.partners.items():
+                models.append(await self._catalog.load_partner(bundle.name, name, revision))
+            scorers = [PairScorer(model) for model in models]
+            tally = Tally(lambda *counts: progress.put_nowait(counts))
+            return await run(Study(query, scorers, scoring, self._corpus, self._shifts, tally))
+
+        task = asyncio.create_task(work())
+        task.add_done_callback(lambda _: progress.put_nowait(None))
+        try:
+            while counts := await progress.get():
+                yield {"progress": api.Progress(done=counts[0], total=counts[1])}
+            for result in task.result():
+                yield {"result": result}
+        finally:
+            task.cancel()
 
     async def _answer(
         self,

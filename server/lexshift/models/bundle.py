@@ -7,30 +7,34 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self, TypeVar
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
+from safetensors.numpy import load_file
 
 from lexshift.models.backbone import TOKENIZER_FILE, Backbone
 from lexshift.models.manifest import (
     FORMAT_VERSION,
+    OWN_BACKBONE,
     BackboneSource,
     ContextManifest,
     Manifest,
+    ModelName,
     PairManifest,
     Probe,
     describe_problems,
     is_context_encoder,
 )
 from lexshift.scoring.errors import InputError, NotFoundError, SetupError
-from lexshift.scoring.tokens import SpanTokenizer
+from lexshift.scoring.tokens import SpanTokenizer, WindowFormat
 from lexshift.scoring.usage import Usage
 
 MANIFEST_FILE = "manifest.json"
 WEIGHTS_FILE = "weights.safetensors"
 BACKBONE_FOLDER = "backbone"
+SEEN_TENSOR = "seen"  # among the weights: a fingerprint of each training pair
 DEFAULT_MODEL = "base"
 
 _SHIPPED = Path(__file__).parent / "bundles"
-_PROBE_SIDE_TOKENS = 64
+_PROBE_FORMAT = WindowFormat(side_tokens=64)
 
 Kind = TypeVar("Kind", PairManifest, ContextManifest)
 
@@ -70,13 +74,22 @@ class Bundle:
     def backbone(self) -> Backbone:
         """The copy inside the bundle if there is one, as in an exported model repository."""
         own = self.folder / BACKBONE_FOLDER
-        return Backbone(BackboneSource(name=str(own)) if own.is_dir() else self.manifest.backbone)
+        if own.is_dir() or self.manifest.backbone.name == OWN_BACKBONE:
+            return Backbone(BackboneSource(name=str(own)))
+        return Backbone(self.manifest.backbone)
 
     @property
     def partners(self) -> dict[str, str]:
-        """By name, the revision of each other model that its blends use."""
-        partners = self.manifest.partners if isinstance(self.manifest, ContextManifest) else {}
-        return {name: partner.revision for name, partner in partners.items()}
+        """By name, the revision of each other model that its blends or word scorings use."""
+        if isinstance(self.manifest, ContextManifest):
+            return {name: partner.revision for name, partner in self.manifest.partners.items()}
+        scorings = self.manifest.word_scorings.values()
+        return {name: revision for each in scorings for name, revision in each.partners.items()}
+
+    def seen_pairs(self) -> set[int] | None:
+        """None for a model that was trained elsewhere."""
+        seen = load_file(self.folder / WEIGHTS_FILE).get(SEEN_TENSOR)
+        return None if seen is None else set(seen.tolist())
 
     def manifest_as(self, kind: type[Kind]) -> Kind:
         if not isinstance(self.manifest, kind):
@@ -101,7 +114,7 @@ class Bundle:
 
 
 def make_probe(tokenizer: SpanTokenizer, usage: Usage) -> Probe:
-    sequence = tokenizer.sequence(tokenizer.window(usage, _PROBE_SIDE_TOKENS))
+    sequence = tokenizer.sequence(tokenizer.window(usage, _PROBE_FORMAT))
     return Probe(
         text=usage.text,
         start=usage.start,
@@ -109,6 +122,15 @@ def make_probe(tokenizer: SpanTokenizer, usage: Usage) -> Probe:
         input_ids=sequence.ids,
         target=sequence.targets[0],
     )
+
+
+def check_name(name: str) -> str:
+    try:
+        return TypeAdapter[str](ModelName).validate_python(name)
+    except ValidationError as error:
+        raise InputError(
+            f"{name!r} cannot name a model; give --name, of ASCII letters, digits, - _ and ."
+        ) from error
 
 
 def default_context_model(language: str | None) -> str:

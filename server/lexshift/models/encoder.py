@@ -1,29 +1,27 @@
 """The transformer: BERT's and XLM-R's layers over sequences laid end to end, without padding."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
 from lexshift.models.backbone import BackboneConfig
 from lexshift.scoring.batch import Batch
 
-# oneDNN keeps a bf16 kernel for every shape that it meets, which grows to gigabytes unless the
-# row counts are few.
-_BF16_ROW_STEP = 64
+# oneDNN keeps a kernel for every shape that it meets, which grows to gigabytes unless the row
+# counts are few. Filler rows follow the last sequence, and nothing attends to them.
+_ROW_STEP = 32
 
 
 class Projection(nn.Linear):
-    """Multiplies in its weight's precision. Everything between the products stays in fp32."""
+    """Multiplies in its weight's precision. The residual stream and the norms stay in fp32."""
 
     def forward(self, rows: Tensor) -> Tensor:
-        count = len(rows)
-        rows = rows.to(self.weight.dtype)
-        if rows.dtype == torch.bfloat16:
-            rows = functional.pad(rows, (0, 0, 0, -count % _BF16_ROW_STEP))
-        return functional.linear(rows, self.weight, self.bias)[:count].float()
+        return functional.linear(rows.to(self.weight.dtype), self.weight, self.bias)
 
 
 class Layer(nn.Module):
@@ -39,38 +37,43 @@ class Layer(nn.Module):
         self.expand = Projection(width, inner)
         self.contract = Projection(inner, width)
         self.output_norm = nn.LayerNorm(width, config.layer_norm_eps)
+        self.dropout = nn.Dropout(0)  # a recipe may raise it
 
     def forward(
         self, rows: Tensor, row_counts: list[int], tokens: Tensor, token_counts: list[int]
     ) -> Tensor:
         """New states for `rows`, each of which attends to the `tokens` of its own sequence."""
-        attended = [
-            functional.scaled_dot_product_attention(query, key, value)[0].transpose(0, 1)
-            for query, key, value in zip(
-                self._by_sequence(self.query(rows), row_counts),
-                self._by_sequence(self.key(tokens), token_counts),
-                self._by_sequence(self.value(tokens), token_counts),
-                strict=True,
-            )
-        ]
-        rows = self.attention_norm(rows + self.mix(torch.cat(attended).flatten(1)))
-        output: Tensor = self.output_norm(rows + self.contract(functional.gelu(self.expand(rows))))
+        *queries, filler = self._by_sequence(self.query(rows), row_counts)
+        keys = self._by_sequence(self.key(tokens), token_counts)
+        values = self._by_sequence(self.value(tokens), token_counts)
+        # In fp32: at these lengths bf16 is no faster, and its backward pass is three times slower.
+        with torch.autocast(rows.device.type, enabled=False):
+            attended = [*map(functional.scaled_dot_product_attention, queries, keys, values)]
+        parts = [part.transpose(1, 2) for part in (*attended, filler)]
+        joined = torch.cat(parts, dim=1).view(rows.shape)
+        rows = self.attention_norm(rows + self.dropout(self.mix(joined)))
+        update = self.contract(functional.gelu(self.expand(rows)))
+        output: Tensor = self.output_norm(rows + self.dropout(update))
         return output
 
     def _by_sequence(self, rows: Tensor, counts: list[int]) -> list[Tensor]:
-        """[1, heads, rows, head width] for each sequence."""
-        by_head = rows.view(1, len(rows), self.heads, -1)
-        return [part.transpose(1, 2) for part in torch.split(by_head, counts, dim=1)]
+        """[1, heads, rows, head width] for each sequence, and last for the filler."""
+        by_head = rows.float().view(1, len(rows), self.heads, -1)
+        parts = torch.split(by_head, [*counts, len(rows) - sum(counts)], dim=1)
+        return [part.transpose(1, 2) for part in parts]
 
 
 class Encoder(nn.Module):
-    """The mean vector of each target's pieces, at each of `output_layers` (counted from 1)."""
+    """Each target's pieces pooled into a vector, at each of `output_layers` (counted from 1)."""
 
-    def __init__(self, config: BackboneConfig, output_layers: Sequence[int]) -> None:
+    def __init__(
+        self, config: BackboneConfig, output_layers: Sequence[int], max_pooling: bool = False
+    ) -> None:
         super().__init__()
         width = config.hidden_size
         self.config = config
         self.output_layers = frozenset(output_layers)
+        self.pool = torch.amax if max_pooling else torch.mean
         self.words = nn.Parameter(torch.empty(config.vocab_size, width))
         self.positions = nn.Parameter(torch.empty(config.max_position_embeddings, width))
         self.segments = nn.Parameter(torch.empty(config.type_vocab_size, width))
@@ -79,17 +82,16 @@ class Encoder(nn.Module):
 
     def forward(self, batch: Batch) -> Tensor:
         """[sequences, targets, output layers, width], the layers in rising order."""
-        device = self.words.device
         starts = np.cumsum(batch.lengths) - batch.lengths
         positions = np.arange(len(batch.input_ids)) - np.repeat(starts, batch.lengths)
         tokens = self.embedding_norm(
-            self.words[torch.tensor(batch.input_ids, device=device)]
-            + self.positions[torch.tensor(positions + self.config.first_position, device=device)]
+            self.words[self._filled(batch.input_ids)]
+            + self.positions[self._filled(positions + self.config.first_position)]
             + self.segments[0]
         )
 
         spans = (batch.targets + starts[:, None, None]).reshape(-1, 2)
-        pieces = torch.tensor(np.concatenate([np.arange(*span) for span in spans]), device=device)
+        pieces = self._filled(np.concatenate([np.arange(*span) for span in spans]))
         piece_counts = batch.targets[..., 1] - batch.targets[..., 0]
         lengths = batch.lengths.tolist()
 
@@ -102,6 +104,11 @@ class Encoder(nn.Module):
         # Nothing reads the last layer's other rows, so they are not computed.
         states.append(last_layer(tokens[pieces], piece_counts.sum(1).tolist(), tokens, lengths))
 
-        by_target = torch.split(torch.stack(states, dim=1), piece_counts.ravel().tolist())
-        means = torch.stack([target.mean(0) for target in by_target])
-        return means.view(*piece_counts.shape, *means.shape[1:])
+        stacked = torch.stack(states, dim=1)[: piece_counts.sum()]
+        by_target = torch.split(stacked, piece_counts.ravel().tolist())
+        pooled = torch.stack([self.pool(target, 0) for target in by_target])
+        return pooled.view(*piece_counts.shape, *pooled.shape[1:])
+
+    def _filled(self, indexes: NDArray[Any]) -> Tensor:
+        filled = np.pad(indexes, (0, -len(indexes) % _ROW_STEP))
+        return torch.tensor(filled, device=self.words.device)

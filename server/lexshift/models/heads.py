@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from lexshift.models.manifest import CrossHead
 from lexshift.scoring.blend import MEASURES
 
 
@@ -21,23 +22,38 @@ class VectorHead(nn.Module):
         return functional.normalize(self.standardise(vectors.flatten(1)))
 
 
-class DistanceHead(nn.Module):
-    """A cross-encoder's: DeepMistake's `dist_l1ndotn` with a linear layer (section 3.2.1)."""
+class PairHead(nn.Module):
+    """A cross-encoder's: combines the two vectors, and classifies them (DeepMistake, 3.2.1)."""
 
-    def __init__(self) -> None:
+    def __init__(self, width: int, settings: CrossHead) -> None:
         super().__init__()
-        self.standardise = nn.BatchNorm1d(2)
-        self.linear = nn.Linear(2, 1)
-        # Start from "closer is more alike", which a short training run cannot be trusted to find.
-        with torch.no_grad():
-            self.linear.weight.copy_(torch.tensor([[-0.1, 0.1]]))
-            self.linear.bias.zero_()
+        self.settings = settings
+        features = {"dist_l1": 1, "dist_l1ndotn": 2}.get(settings.combination, 2 * width)
+        self.standardise = nn.BatchNorm1d(features) if settings.batch_norm else nn.Identity()
+        self.hidden = nn.Linear(features, settings.hidden_size) if settings.hidden_size else None
+        self.linear = nn.Linear(settings.hidden_size or features, 1)
+        if settings.combination.startswith("dist") and self.hidden is None:
+            # Start from "closer is more alike", which a short run cannot be trusted to find.
+            with torch.no_grad():
+                self.linear.weight.copy_(torch.tensor([[-0.5, 0.5][:features]]))
+                self.linear.bias.zero_()
 
     def forward(self, vectors: Tensor) -> Tensor:
-        first, second = functional.normalize(vectors.flatten(2), dim=2).unbind(1)
-        features = torch.stack([(first - second).abs().sum(1), (first * second).sum(1)], dim=1)
-        output: Tensor = self.linear(self.standardise(features))
-        return output
+        features = self.standardise(self.combine(*vectors.flatten(2).unbind(1)))
+        output: Tensor = self.linear(self.hidden(features).tanh() if self.hidden else features)
+        return output.sigmoid() if self.settings.probability else output
+
+    def combine(self, x: Tensor, y: Tensor) -> Tensor:
+        unit_x, unit_y = functional.normalize(x), functional.normalize(y)
+        match self.settings.combination:
+            case "concat":
+                return torch.cat([x, y], dim=1)
+            case "comb_dmn":
+                return torch.cat([x - y, unit_x * unit_y], dim=1)
+            case "dist_l1":
+                return (x - y).abs().sum(1, keepdim=True)
+            case "dist_l1ndotn":
+                return torch.stack([(unit_x - unit_y).abs().sum(1), (unit_x * unit_y).sum(1)], 1)
 
 
 class MeasureHead(nn.Module):

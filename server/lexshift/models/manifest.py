@@ -8,6 +8,7 @@ from pydantic import (
     ConfigDict,
     Field,
     FiniteFloat,
+    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     ValidationError,
@@ -16,9 +17,12 @@ from pydantic import (
 
 from lexshift.scoring.blend import Blends
 from lexshift.scoring.calibration import Calibration
-from lexshift.scoring.tokens import MAX_TARGET_TOKENS
+from lexshift.scoring.pairing import BiEncoderPairing, CrossEncoderPairing, Pairing
+from lexshift.scoring.tokens import MAX_TARGET_TOKENS, SpanTokenizer, WindowFormat
+from lexshift.scoring.word_scoring import MEAN, WordScoring
 
 FORMAT_VERSION = 1
+OWN_BACKBONE = "./backbone"  # every weight was trained, so the bundle holds them all
 
 # The name becomes a folder in Triton's model repository.
 ModelName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")]
@@ -31,8 +35,18 @@ class Section(BaseModel):
 
 
 class BackboneSource(Section):
-    name: str  # on the Hugging Face hub, or the absolute path of a folder
-    revision: str | None = None  # a hub commit, so that the weights cannot change under a bundle
+    name: str  # on the Hugging Face hub, the absolute path of a folder, or `OWN_BACKBONE`
+    # A hub commit, or the hash of an own backbone, so that weights cannot change under a bundle.
+    revision: str | None = None
+
+
+class CrossHead(Section):
+    """From a cross-encoder's two word vectors to a number (DeepMistake, section 3.2.1)."""
+
+    combination: Literal["concat", "comb_dmn", "dist_l1", "dist_l1ndotn"] = "dist_l1ndotn"
+    batch_norm: bool = True
+    hidden_size: NonNegativeInt = 0  # of a tanh layer; 0 leaves the head linear
+    probability: bool = False  # the output passes through a sigmoid
 
 
 class PairArchitecture(Section):
@@ -41,6 +55,32 @@ class PairArchitecture(Section):
     kind: Literal["bi-encoder", "cross-encoder"]
     layers: PositiveInt  # the word's vector comes from this layer; later ones are never loaded
     side_tokens: PositiveInt  # context kept on each side of the word
+    max_tokens: PositiveInt | None = None  # of one usage, if the word counts against its sides
+    pooling: Literal["mean", "first", "max", "all"] = "mean"  # "all" averages every token
+    pool_word_start: bool = False  # count a bare word-start piece as part of the word
+    markers: tuple[str, str] | None = None
+    head: CrossHead = CrossHead()
+    both_orders: bool = False  # score each pair swapped too, and average
+
+    @model_validator(mode="after")
+    def _settings_fit_the_kind(self) -> Self:
+        if self.kind == "bi-encoder" and (self.both_orders or self.head != CrossHead()):
+            raise ValueError("head and both_orders are for a cross-encoder")
+        if self.kind == "cross-encoder" and self.pooling == "all":
+            raise ValueError("the pooling 'all' is for a bi-encoder")
+        return self
+
+    @property
+    def window_format(self) -> WindowFormat:
+        pooled = "word" if self.pooling == "mean" or self.pooling == "max" else self.pooling
+        return WindowFormat(
+            self.side_tokens, self.max_tokens, self.markers, pooled, self.pool_word_start
+        )
+
+    def pairing(self, tokenizer: SpanTokenizer) -> Pairing:
+        if self.kind == "bi-encoder":
+            return BiEncoderPairing(tokenizer)
+        return CrossEncoderPairing(tokenizer, self.both_orders)
 
     @property
     def targets(self) -> int:
@@ -49,7 +89,9 @@ class PairArchitecture(Section):
 
     @property
     def longest_sequence(self) -> int:
-        return 1 + self.targets * (2 * self.side_tokens + MAX_TARGET_TOKENS + 1)
+        word = MAX_TARGET_TOKENS + len(self.markers or ())
+        window = word + 2 * self.side_tokens
+        return 1 + self.targets * (min(window, max(self.max_tokens or window, word)) + 1)
 
 
 class ContextArchitecture(Section):
@@ -69,9 +111,12 @@ class ContextArchitecture(Section):
 Architecture = PairArchitecture | ContextArchitecture
 
 
+Use = Literal["training", "stopping", "calibration", "word scoring", "scale"]
+
+
 class TrainingSource(Section):
     name: str
-    use: Literal["training", "calibration", "scale"]
+    use: Use
     pairs: int
     licence: str
     credit: str
@@ -110,6 +155,12 @@ class PairManifest(_Identity):
     architecture: PairArchitecture
     adapter_scale: float  # a merged matrix is W + adapter_scale * B @ A
     calibration: Calibration
+    word_scorings: dict[str, WordScoring] = {}
+
+    @property
+    def scorings(self) -> dict[str, WordScoring]:
+        """Every word scoring that a call may choose."""
+        return {MEAN: WordScoring(), **self.word_scorings}
 
 
 class ContextManifest(_Identity):

@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from lexshift.models.backbone import Backbone
 from lexshift.models.bundle import WEIGHTS_FILE, Bundle
 from lexshift.models.encoder import Projection
-from lexshift.models.heads import DistanceHead, MeasureHead, VectorHead
-from lexshift.models.manifest import Architecture, PairManifest
+from lexshift.models.heads import MeasureHead, PairHead, VectorHead
+from lexshift.models.manifest import Architecture, ContextArchitecture, PairManifest
 from lexshift.models.precision import Placement
 from lexshift.models.pretrained import load_encoder
 from lexshift.scoring.batch import Batch, Outputs
@@ -27,17 +27,17 @@ class Network(nn.Module):
             raise SetupError(
                 f"the architecture needs more than the backbone's {config.max_tokens} tokens"
             )
-        self.head: VectorHead | DistanceHead | MeasureHead
-        output_layers = [architecture.layers]
-        match architecture.kind:
-            case "bi-encoder":
-                self.head = VectorHead(config.hidden_size)
-            case "cross-encoder":
-                self.head = DistanceHead()
-            case "context-encoder":
-                self.head = MeasureHead(architecture.layers, config.hidden_size)
-                output_layers = list(range(1, architecture.layers + 1))
-        self.encoder = load_encoder(backbone, output_layers)
+        self.head: VectorHead | PairHead | MeasureHead
+        if isinstance(architecture, ContextArchitecture):
+            self.head = MeasureHead(architecture.layers, config.hidden_size)
+            self.encoder = load_encoder(backbone, range(1, architecture.layers + 1))
+            return
+        self.head = (
+            VectorHead(config.hidden_size)
+            if architecture.kind == "bi-encoder"
+            else PairHead(config.hidden_size, architecture.head)
+        )
+        self.encoder = load_encoder(backbone, [architecture.layers], architecture.pooling == "max")
 
     @classmethod
     def load(cls, bundle: Bundle, placement: Placement) -> Self:

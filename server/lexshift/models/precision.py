@@ -6,9 +6,9 @@ from typing import Self
 
 import torch
 
+from lexshift.models.triton_contract import PRECISION_VARIABLE
 from lexshift.scoring.errors import SetupError
 
-PRECISION_VARIABLE = "LEXSHIFT_PRECISION"
 _DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16}
 
 

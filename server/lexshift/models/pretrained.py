@@ -29,7 +29,9 @@ _RENAMES = (
 )
 
 
-def load_encoder(backbone: Backbone, output_layers: Sequence[int]) -> Encoder:
+def load_encoder(
+    backbone: Backbone, output_layers: Sequence[int], max_pooling: bool = False
+) -> Encoder:
     """The frozen backbone in fp32. Tensors are mapped from the file, and paged in when read."""
     config = backbone.config()
     if max(output_layers) > config.num_hidden_layers:
@@ -38,10 +40,10 @@ def load_encoder(backbone: Backbone, output_layers: Sequence[int]) -> Encoder:
             f"but the backbone has only {config.num_hidden_layers}"
         )
     with torch.device("meta"):
-        encoder = Encoder(config, output_layers)
+        encoder = Encoder(config, output_layers, max_pooling)
     try:
         with safe_open(backbone.file(WEIGHTS_FILE), framework="pt") as checkpoint:
-            stored = {_our_name(name): name for name in checkpoint.keys()}  # noqa: SIM118
+            stored = {our_name(name): name for name in checkpoint.keys()}  # noqa: SIM118
             tensors = {
                 name: checkpoint.get_tensor(stored[name]).float() for name in encoder.state_dict()
             }
@@ -54,7 +56,7 @@ def load_encoder(backbone: Backbone, output_layers: Sequence[int]) -> Encoder:
     return encoder.requires_grad_(False)
 
 
-def _our_name(name: str) -> str:
+def our_name(name: str) -> str:
     for pattern, replacement in _RENAMES:
         name = re.sub(pattern, replacement, name)
     return name

@@ -7,6 +7,7 @@ INPUTS = ("input_ids", "lengths", "targets")
 OUTPUTS = "outputs"  # [1, sequences, width]
 RUNTIME = "runtime"  # [1, 1]: a `Runtime` as JSON
 
+PRECISION_VARIABLE = "LEXSHIFT_PRECISION"
 BUNDLE_FOLDER = "bundle"  # inside a version's folder
 
 

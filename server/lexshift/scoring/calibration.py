@@ -10,6 +10,7 @@ from lexshift.scoring.pairing import Scores
 
 LOWEST_SCORE = 1.0
 HIGHEST_SCORE = 4.0
+SENSE_BOUNDARY = 2.5  # below it, two usages have different senses
 
 
 class Calibration(BaseModel):

@@ -1,6 +1,6 @@
 """How each kind of word-in-context model turns pairs of usages into sequences, and back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Protocol
 
@@ -55,8 +55,9 @@ class BiEncoderPairing:
 class CrossEncoderPairing:
     """One pass for each pair, so usages are paired one to one (DeepMistake, section 3.1)."""
 
-    def __init__(self, tokenizer: SpanTokenizer) -> None:
+    def __init__(self, tokenizer: SpanTokenizer, both_orders: bool) -> None:
         self._tokenizer = tokenizer
+        self._orders = (1, -1) if both_orders else (1,)
 
     def choose(self, earlier: int, later: int, seed: int) -> Pairs:
         generator = np.random.default_rng(seed)
@@ -66,13 +67,11 @@ class CrossEncoderPairing:
 
     def sequences(self, windows: Sequence[Window], pairs: Pairs) -> list[TokenSequence]:
         # Sorted, so that swapping the two usages cannot change the score.
-        return [self._tokenizer.sequence(*sorted([windows[a], windows[b]])) for a, b in pairs]
+        return [
+            self._tokenizer.sequence(*sorted([windows[a], windows[b]])[::order])
+            for a, b in pairs
+            for order in self._orders
+        ]
 
     def similarities(self, outputs: Outputs, pairs: Pairs) -> Scores:
-        return outputs[:, 0].astype(np.float64)
-
-
-PAIRINGS: dict[str, Callable[[SpanTokenizer], Pairing]] = {
-    "bi-encoder": BiEncoderPairing,
-    "cross-encoder": CrossEncoderPairing,
-}
+        return np.asarray(outputs.reshape(len(pairs), -1).mean(1), np.float64)

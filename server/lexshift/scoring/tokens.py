@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from tokenizers import Regex, Tokenizer, pre_tokenizers
 
@@ -37,6 +38,17 @@ class Window:
     truncated: bool
 
 
+@dataclass(frozen=True)
+class WindowFormat:
+    """How a model wants a usage cut out and marked."""
+
+    side_tokens: int
+    max_tokens: int | None = None  # of the whole window: a long word leaves less for the sides
+    markers: tuple[str, str] | None = None  # added tokens, set before and after the word
+    pooled: Literal["word", "first", "all"] = "word"
+    pool_word_start: bool = False
+
+
 class SpanTokenizer:
     """Tokenises a word apart from its context, so its pieces never depend on its neighbours."""
 
@@ -53,14 +65,24 @@ class SpanTokenizer:
         self._bare_word_start = self._tokenizer.token_to_id(_WORD_START)
         self._read_control_tokens_as_text()
 
-    def window(self, usage: Usage, side_tokens: int) -> Window:
-        """The word with at most `side_tokens` tokens on each side."""
+    def window(self, usage: Usage, form: WindowFormat) -> Window:
         start, end = word_span(usage.text, usage.start, usage.end)
         word, skipped = self.word(usage.text[start:end])
-        left, left_cut = self.tail(usage.text[:start], side_tokens)
-        right, right_cut = self.head(usage.text[end:], side_tokens)
-        target = (len(left) + skipped, len(left) + len(word))
-        return Window(left + word + right, (target,), left_cut or right_cut)
+        before, after = [self._marker(text) for text in form.markers] if form.markers else ((), ())
+        marked = before + word + after
+        side = form.side_tokens
+        if form.max_tokens:
+            side = min(side, max(form.max_tokens - len(marked), 0) // 2)
+        left, left_cut = self.tail(usage.text[:start], side)
+        right, right_cut = self.head(usage.text[end:], side)
+        ids = left + marked + right
+        first = len(left + before) + (0 if form.pool_word_start else skipped)
+        target = {
+            "word": (first, len(left + before + word)),
+            "first": (first, first + 1),
+            "all": (-1, len(ids) + 1),  # with the control tokens that `sequence` adds
+        }[form.pooled]
+        return Window(ids, (target,), left_cut or right_cut)
 
     def sequence(self, *windows: Window) -> TokenSequence:
         """Join windows as `<s> first </s> second </s>`."""
@@ -101,14 +123,22 @@ class SpanTokenizer:
         ids = self._encode(near)
         return ids[max(len(ids) - limit, 0) :], len(ids) > limit or len(near) < len(plain)
 
+    def _marker(self, text: str) -> Ids:
+        token = self._tokenizer.token_to_id(text)
+        if token is None:
+            raise SetupError(f"the backbone's tokenizer lacks the marker {text}")
+        return (token,)
+
     def _encode(self, text: str) -> Ids:
         return tuple(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
     def _read_control_tokens_as_text(self) -> None:
+        added = self._tokenizer.get_added_tokens_decoder().values()
+        controls = [token.content for token in added]
+        self._tokenizer.add_special_tokens(controls)  # markers too
         self._tokenizer.encode_special_tokens = True
         # That is not enough for XLM-R, whose vocabulary also lists `<s>` as an ordinary piece.
         # A break after a control token's first character keeps it from being matched.
-        controls = [token.content for token in self._tokenizer.get_added_tokens_decoder().values()]
         pattern = "|".join(f"{re.escape(text[0])}(?={re.escape(text[1:])})" for text in controls)
         split = pre_tokenizers.Split(Regex(pattern), "merged_with_previous")
         self._tokenizer.pre_tokenizer = pre_tokenizers.Sequence(

@@ -1,11 +1,16 @@
 """Fits the map from a model's similarities to human judgments."""
 
-import numpy as np
-from scipy.optimize import isotonic_regression
+from collections.abc import Sequence
 
-from lexshift.scoring.calibration import HIGHEST_SCORE, LOWEST_SCORE, Calibration
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import isotonic_regression
+from sklearn.linear_model import LogisticRegression
+
+from lexshift.scoring.calibration import HIGHEST_SCORE, LOWEST_SCORE, SENSE_BOUNDARY, Calibration
 from lexshift.scoring.errors import InputError
 from lexshift.scoring.pairing import Scores
+from lexshift.training.data.judged import JudgedPair
 
 # With fewer pairs behind it, a knot follows the annotators' noise.
 _PAIRS_PER_KNOT = 40
@@ -31,9 +36,41 @@ def fit_calibration(similarities: Scores, labels: Scores) -> Calibration:
     return Calibration(similarities=tuple(knots[:, 0].round(6)), scores=tuple(knots[:, 1].round(6)))
 
 
-def span_the_cosine(calibration: Calibration) -> Calibration:
-    """Carry the line on to the scale's ends, so that a usage scores 4 against itself."""
-    knots = dict(zip(calibration.similarities, calibration.scores, strict=True))
-    knots |= {-1.0: LOWEST_SCORE, 1.0: HIGHEST_SCORE}
-    similarities, scores = zip(*sorted(knots.items()), strict=True)
-    return Calibration(similarities=similarities, scores=scores)
+def calibrate(similarities: Scores, pairs: Sequence[JudgedPair], is_cosine: bool) -> Calibration:
+    """Graded pairs give the line its shape, and binary ones say where it crosses 2.5."""
+    labels = np.array([pair.label for pair in pairs])
+    binary = np.array([pair.binary for pair in pairs])
+    shaping = binary if binary.all() else ~binary
+    line = fit_calibration(similarities[shaping], labels[shaping])
+    knots = dict(zip(line.similarities, line.scores, strict=True))
+    if is_cosine:
+        knots |= {-1.0: LOWEST_SCORE, 1.0: HIGHEST_SCORE}  # so a usage scores 4 against itself
+    same = labels[binary] > SENSE_BOUNDARY
+    if same.any() and not same.all():
+        knots = _cross_at(_sense_threshold(similarities[binary], same), knots)
+    points, scores = zip(*sorted(knots.items()), strict=True)
+    return Calibration(similarities=points, scores=scores)
+
+
+def _sense_threshold(similarities: Scores, same: NDArray[np.bool_]) -> float:
+    centre, spread = similarities.mean(), similarities.std()
+    fit = LogisticRegression(class_weight="balanced")
+    fit.fit((similarities[:, None] - centre) / spread, same)
+    return round(float(centre - spread * fit.intercept_[0] / fit.coef_[0, 0]), 6)
+
+
+def _cross_at(threshold: float, knots: dict[float, float]) -> dict[float, float]:
+    """Stretch the scores on each side of `threshold`, so that it gets 2.5 and the ends stay."""
+    points, scores = zip(*sorted(knots.items()), strict=True)
+    was = float(np.interp(threshold, points, scores))
+    stretched = np.interp(
+        scores, (LOWEST_SCORE, was, HIGHEST_SCORE), (LOWEST_SCORE, SENSE_BOUNDARY, HIGHEST_SCORE)
+    )
+    return dict(zip(points, stretched.round(6).tolist(), strict=True)) | {threshold: SENSE_BOUNDARY}
+
+
+def own_scale(probability: bool) -> Calibration:
+    """For a cross-encoder without held-out pairs, which has the scale that it was trained on."""
+    ends = (LOWEST_SCORE, HIGHEST_SCORE)
+    outputs = (0, 1) if probability else tuple(end - SENSE_BOUNDARY for end in ends)
+    return Calibration(similarities=outputs, scores=ends)

@@ -1,74 +1,139 @@
-"""Draws a recipe's pairs from the data sets, in the order in which training meets them."""
+"""Draws a recipe's pairs from the data sets."""
 
 import random
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from lexshift.models.manifest import TrainingSource
+from lexshift.models.manifest import TrainingSource, Use
 from lexshift.scoring.errors import InputError
-from lexshift.training.datasets import DATA_SETS, JudgedPair, rushifteval_gold
-from lexshift.training.recipe import PairRecipe
+from lexshift.scoring.tokens import SpanTokenizer
+from lexshift.scoring.usage import word_span
+from lexshift.training.data.judged import JudgedPair
+from lexshift.training.data.russian import rushifteval_gold
+from lexshift.training.data.sets import DATA_SETS, find_set
+from lexshift.training.data.usage_graphs import GraphWord
+from lexshift.training.recipe import PairRecipe, StoppingMetric
+
+_STOPPING_SETS: dict[StoppingMetric, str] = {
+    "en-acc": "mcl-wic-english-dev",
+    "nen-acc": "mcl-wic-others-dev",
+    "dev1-sentSpear": "rusemshift-dev1",
+    "dev2-sentSpear": "rusemshift-dev2",
+}
+
+_WORDS_FOR_A_REGRESSION = 10
+
+Drawn = dict[str, list[JudgedPair]]  # by the set's name
 
 
 @dataclass(frozen=True)
 class Curriculum:
-    training: list[JudgedPair]
-    calibration: list[JudgedPair]
+    stages: list[list[JudgedPair]]
+    stopping: list[list[JudgedPair]]  # for each stage; empty if it runs to its end
+    calibration: Drawn
+    words: list[GraphWord]  # for the word scorings
     sources: tuple[TrainingSource, ...]
+
+    @property
+    def training(self) -> list[JudgedPair]:
+        return [pair for stage in self.stages for pair in stage]
 
 
 class Drawer:
-    """Draws no pair twice, and none about a RuShiftEval test word."""
+    """Draws no pair twice, and no public pair about a RuShiftEval test word."""
 
-    def __init__(self, data: Path, seed: int) -> None:
+    def __init__(self, data: Callable[[], Path], seed: int, tokenizer: SpanTokenizer) -> None:
+        """`data` is asked for the public sets' folder only if one of them is used."""
         self._data = data
-        self._test_words = set(rushifteval_gold(data, "test", "p13"))
-        self._shuffler = random.Random(seed)
-        self._unused: dict[str, list[JudgedPair]] = {}
+        self._seed = seed
+        self._tokenizer = tokenizer
+        self._unused: Drawn = {}
+        self._counts: dict[tuple[str, Use], int] = {}
 
-    def draw(self, counts: Mapping[str, int]) -> list[JudgedPair]:
-        """So many pairs from each set, shuffled together."""
-        drawn: list[JudgedPair] = []
-        for name, count in counts.items():
+    def draw(self, counts: Mapping[str, int | Literal["all"]], use: Use) -> Drawn:
+        drawn = {}
+        for name, wanted in counts.items():
             if name not in self._unused:
-                self._unused[name] = [
-                    pair
-                    for pair in DATA_SETS[name].read(self._data)
-                    if pair.word.lower().replace("ё", "е") not in self._test_words
-                ]
-                self._shuffler.shuffle(self._unused[name])
+                self._unused[name] = self._read(name)
+                random.Random(f"{self._seed} {Path(name).name}").shuffle(self._unused[name])
             unused = self._unused[name]
-            if count > len(unused):
+            count = len(unused) if wanted == "all" else wanted
+            if not 0 < count <= len(unused):
                 raise InputError(
-                    f"the recipe asks for {count} pairs of {name}, but {len(unused)} are left"
+                    f"the recipe asks for {wanted} pairs of {name}, but {len(unused)} are left"
                 )
-            drawn += unused[:count]
-            del unused[:count]
-        self._shuffler.shuffle(drawn)
+            drawn[name], self._unused[name] = unused[:count], unused[count:]
+            self._count(name, use, count)
         return drawn
 
+    def whole(self, name: str, use: Use) -> list[JudgedPair]:
+        pairs = self._read(name)
+        self._counts[name, use] = len(pairs)
+        return pairs
 
-def draw_curriculum(recipe: PairRecipe, data: Path) -> Curriculum:
-    drawer = Drawer(data, recipe.seed)
-    training = [pair for phase in recipe.phases for pair in drawer.draw(phase)]
-    sources = describe_sources(sum(map(Counter, recipe.phases), Counter[str]()), "training")
-    sources += describe_sources(recipe.calibration, "calibration")
-    return Curriculum(training, drawer.draw(recipe.calibration), sources)
+    def words(self, name: str) -> list[GraphWord]:
+        read = find_set(name).read_words
+        if read is None:
+            raise InputError(f"word_scoring.data: {name} has no words with usages of two periods")
+        words = [
+            each for each in read(self._folder(name)) if each.across and len(each.periods) == 2
+        ]
+        if len(words) < _WORDS_FOR_A_REGRESSION:
+            raise InputError(f"word_scoring.data: {name} has under {_WORDS_FOR_A_REGRESSION} words")
+        self._count(name, "word scoring", sum(len(word.across) for word in words))
+        return words
 
-
-def describe_sources(
-    counts: Mapping[str, int], use: Literal["training", "calibration", "scale"]
-) -> tuple[TrainingSource, ...]:
-    return tuple(
-        TrainingSource(
-            name=name,
-            use=use,
-            pairs=count,
-            licence=DATA_SETS[name].licence,
-            credit=DATA_SETS[name].credit,
+    @property
+    def sources(self) -> tuple[TrainingSource, ...]:
+        return tuple(
+            TrainingSource(
+                name=Path(name).name,  # a bundle may be published, but not its maker's folders
+                use=use,
+                pairs=count,
+                licence=find_set(name).licence,
+                credit=find_set(name).credit,
+            )
+            for (name, use), count in self._counts.items()
         )
-        for name, count in counts.items()
-    )
+
+    def _folder(self, name: str) -> Path:
+        return self._data() if name in DATA_SETS else Path()
+
+    def _count(self, name: str, use: Use, count: int) -> None:
+        self._counts[name, use] = self._counts.get((name, use), 0) + count
+
+    def _read(self, name: str) -> list[JudgedPair]:
+        pairs = find_set(name).read(self._folder(name))
+        barred = rushifteval_gold(self._data(), "test", "p13") if name in DATA_SETS else {}
+        return [
+            pair
+            for pair in pairs
+            if pair.word.lower().replace("ё", "е") not in barred and self._is_readable(pair)
+        ]
+
+    def _is_readable(self, pair: JudgedPair) -> bool:
+        """A span that marks nothing, or a whole clause, must not end a run hours later."""
+        try:
+            for usage in pair.usages:
+                start, end = word_span(usage.text, usage.start, usage.end)
+                self._tokenizer.word(usage.text[start:end])
+        except InputError:
+            return False
+        return True
+
+
+def draw_curriculum(recipe: PairRecipe, drawer: Drawer) -> Curriculum:
+    stages = [pooled(drawer.draw(stage.data, "training")) for stage in recipe.stages]
+    stopping = [
+        drawer.whole(_STOPPING_SETS[stage.stopping.metric], "stopping") if stage.stopping else []
+        for stage in recipe.stages
+    ]
+    calibration = drawer.draw(recipe.calibration or {}, "calibration")
+    words = drawer.words(recipe.word_scoring.data) if recipe.word_scoring else []
+    return Curriculum(stages, stopping, calibration, words, drawer.sources)
+
+
+def pooled(drawn: Drawn) -> list[JudgedPair]:
+    return [pair for pairs in drawn.values() for pair in pairs]

@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 from scipy import stats
 from scipy.spatial import distance
 
+from lexshift.scoring.calibration import SENSE_BOUNDARY
+
 _RESAMPLES = 2000
 
 Metric = Callable[[ArrayLike, ArrayLike], float]
@@ -20,6 +22,9 @@ class Estimate:
     value: float
     low: float
     high: float
+
+    def fields(self, name: str) -> dict[str, float]:
+        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
 
 def estimate(metric: Metric, predicted: ArrayLike, gold: ArrayLike) -> Estimate:
@@ -49,3 +54,9 @@ def harmonic_correlation(predicted: ArrayLike, gold: ArrayLike) -> float:
     """The harmonic mean of Pearson's and Spearman's correlations."""
     pearson, rank = float(stats.pearsonr(predicted, gold).statistic), spearman(predicted, gold)
     return 2 * pearson * rank / (pearson + rank)
+
+
+def sense_accuracy(predicted: ArrayLike, gold: ArrayLike) -> float:
+    """How often a score lies on the same side of 2.5 as its label."""
+    same = np.asarray(predicted) >= SENSE_BOUNDARY, np.asarray(gold) >= SENSE_BOUNDARY
+    return float(np.mean(same[0] == same[1]))

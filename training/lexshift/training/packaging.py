@@ -1,14 +1,28 @@
 """Writes a bundle's files."""
 
+import hashlib
+import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
-from safetensors.torch import save
+import torch
+from safetensors.torch import save, save_file
 from torch import Tensor
 
-from lexshift.models.bundle import MANIFEST_FILE, WEIGHTS_FILE, Bundle, make_probe
-from lexshift.models.manifest import Manifest, Probe
+from lexshift.models import backbone as backbone_files
+from lexshift.models.bundle import (
+    BACKBONE_FOLDER,
+    MANIFEST_FILE,
+    SEEN_TENSOR,
+    WEIGHTS_FILE,
+    Bundle,
+    make_probe,
+)
+from lexshift.models.manifest import OWN_BACKBONE, BackboneSource, Manifest, Probe
+from lexshift.scoring.errors import InputError
 from lexshift.scoring.tokens import SpanTokenizer
 from lexshift.scoring.usage import Usage
+from lexshift.training.data.judged import JudgedPair
 
 # Where tokenizers have been seen to differ: punctuation, control tokens, scripts, ligatures.
 _PROBES = (
@@ -22,6 +36,30 @@ _PROBES = (
 
 def make_probes(tokenizer: SpanTokenizer) -> tuple[Probe, ...]:
     return tuple(make_probe(tokenizer, usage) for usage in _PROBES)
+
+
+def check_unused(out: Path) -> None:
+    if (out / MANIFEST_FILE).exists():
+        raise InputError(f"{out} already holds a bundle; choose another folder, or delete it")
+
+
+def record_seen(pairs: Iterable[JudgedPair]) -> dict[str, Tensor]:
+    """Fingerprints, by which `eval` knows a set that the bundle was trained on."""
+    return {SEEN_TENSOR: torch.tensor(sorted({pair.fingerprint for pair in pairs}))}
+
+
+def write_backbone(
+    config: Path, tokenizer: Path, tensors: dict[str, Tensor], out: Path
+) -> BackboneSource:
+    """Give the bundle at `out` a backbone of its own."""
+    folder = out / BACKBONE_FOLDER
+    folder.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(config, folder / backbone_files.CONFIG_FILE)
+    shutil.copyfile(tokenizer, folder / backbone_files.TOKENIZER_FILE)
+    save_file(tensors, folder / backbone_files.WEIGHTS_FILE)
+    with (folder / backbone_files.WEIGHTS_FILE).open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    return BackboneSource(name=OWN_BACKBONE, revision=digest)
 
 
 def write_bundle(manifest: Manifest, weights: dict[str, Tensor], out: Path) -> Bundle:

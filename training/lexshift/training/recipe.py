@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -11,6 +11,8 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     ValidationError,
+    ValidationInfo,
+    model_validator,
 )
 
 from lexshift.models.manifest import (
@@ -24,19 +26,25 @@ from lexshift.models.manifest import (
 )
 from lexshift.scoring.blend import Blends
 from lexshift.scoring.errors import InputError, NotFoundError
-from lexshift.training.datasets import DATA_SETS
+from lexshift.training.data.sets import DATA_SETS
 
 _SHIPPED = Path(__file__).parent / "recipes"
 
 
-def _known_set(name: str) -> str:
-    if name not in DATA_SETS:
-        raise ValueError(f"unknown data set; use one of {', '.join(DATA_SETS)}")
-    return name
+def _set_or_path(name: str, info: ValidationInfo) -> str:
+    if name in DATA_SETS:
+        return name
+    path = Path(info.context or "", name)
+    if not path.exists():
+        raise ValueError(f"no such file or data set; the sets are {', '.join(DATA_SETS)}")
+    return str(path.resolve())
 
 
-# How many pairs to draw from each data set.
-Draw = Annotated[dict[Annotated[str, AfterValidator(_known_set)], PositiveInt], Field(min_length=1)]
+SetName = Annotated[str, AfterValidator(_set_or_path)]
+# How many pairs to draw from each set.
+Draw = Annotated[dict[SetName, PositiveInt | Literal["all"]], Field(min_length=1)]
+Share = Annotated[float, Field(ge=0, lt=1)]
+StoppingMetric = Literal["en-acc", "nen-acc", "dev1-sentSpear", "dev2-sentSpear"]
 
 
 class Adapter(Section):
@@ -46,12 +54,35 @@ class Adapter(Section):
 
 
 class Optimiser(Section):
-    batch_pairs: int = Field(ge=2)
+    batch_pairs: int = Field(ge=2)  # over all processes
     learning_rate: PositiveFloat
-    warmup_steps: NonNegativeInt
-    weight_decay: float = Field(ge=0)
-    max_gradient_norm: PositiveFloat
-    ranking_sharpness: PositiveFloat
+    head_learning_rate: PositiveFloat | None = None
+    betas: tuple[Share, Share] = (0.9, 0.98)
+    warmup_share: Share = 0.05
+    weight_decay: float = Field(0.01, ge=0)
+    max_gradient_norm: PositiveFloat = 1.0
+    dropout: Share = 0.0
+
+
+class Stopping(Section):
+    metric: StoppingMetric
+    checks_per_epoch: PositiveInt = 1
+    patience: PositiveInt = 5  # checks without a new best
+
+
+class Stage(Section):
+    data: Draw
+    loss: Literal["ce", "mse", "mse+", "ranking"]
+    epochs: PositiveInt = 1
+    swap: Literal["both", "random", "never"] = "random"  # the order of a pair's usages
+    negatives: Literal["up-to-2", "below-3"] = "up-to-2"  # graded pairs under `ce`
+    ranking_sharpness: PositiveFloat = 10.0
+    stopping: Stopping | None = None
+
+
+class WordScoringFit(Section):
+    data: SetName
+    partners: tuple[str, ...] = ()  # for a regression over several models
 
 
 class _Recipe(Section):
@@ -63,10 +94,22 @@ class _Recipe(Section):
 
 class PairRecipe(_Recipe):
     architecture: PairArchitecture
-    adapter: Adapter
+    adapter: Adapter | None = None  # without it, every weight is trained
     optimiser: Optimiser
-    phases: tuple[Draw, ...] = Field(min_length=1)
-    calibration: Draw
+    stages: tuple[Stage, ...] = Field(min_length=1)
+    calibration: Draw | None = None
+    word_scoring: WordScoringFit | None = None
+
+    @model_validator(mode="after")
+    def _parts_fit(self) -> Self:
+        if self.adapter and self.adapter.first_layer > self.architecture.layers:
+            raise ValueError("adapter.first_layer is above architecture.layers")
+        if self.architecture.head.probability:
+            raise ValueError("architecture.head.probability follows from the last stage's loss")
+        has_scale = self.architecture.kind == "cross-encoder" and self.stages[-1].loss != "ranking"
+        if not has_scale and not self.calibration:
+            raise ValueError("a bi-encoder, or a ranking loss, needs [calibration]")
+        return self
 
 
 class ContextRecipe(_Recipe):
@@ -76,23 +119,51 @@ class ContextRecipe(_Recipe):
     blends: Blends
 
 
-def load_recipe(name_or_file: str) -> PairRecipe | ContextRecipe:
+def shipped_recipes() -> dict[str, Path]:
+    paths = sorted(_SHIPPED.rglob("*.toml"))
+    return {path.relative_to(_SHIPPED).with_suffix("").as_posix(): path for path in paths}
+
+
+def load_recipe(
+    name_or_file: str, overrides: dict[str, Any] | None = None
+) -> PairRecipe | ContextRecipe:
     """A shipped recipe by its name, or else a recipe by its path."""
-    shipped = {path.stem: path for path in sorted(_SHIPPED.glob("*.toml"))}
-    path = shipped.get(name_or_file, Path(name_or_file))
-    if not path.is_file():
-        raise NotFoundError(
-            f"unknown recipe {name_or_file!r}; use one of {', '.join(shipped)}, or a TOML file"
-        )
+    path = _find(name_or_file, Path())
+    fields = _overlay(_read(path, ()), overrides or {})
+    schema = ContextRecipe if is_context_encoder(fields) else PairRecipe
     try:
-        fields = tomllib.loads(path.read_text("utf-8-sig"))
-        recipe = (ContextRecipe if is_context_encoder(fields) else PairRecipe).model_validate(
-            fields
-        )
+        return schema.model_validate(fields, context=path.parent)
     except ValidationError as error:
         raise InputError(f"{path}: {describe_problems(error)}") from error
+
+
+def _find(name_or_file: str, folder: Path) -> Path:
+    shipped = shipped_recipes()
+    path = shipped.get(name_or_file, folder / name_or_file)
+    if not path.is_file():
+        raise NotFoundError(
+            f"unknown recipe {name_or_file!r}; use a TOML file, or one of {', '.join(shipped)}"
+        )
+    return path.resolve()
+
+
+def _read(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
+    if path in children:
+        raise InputError(f"{path} extends itself")
+    try:
+        fields = tomllib.loads(path.read_text("utf-8-sig"))
     except ValueError as error:
         raise InputError(f"{path} is not TOML in UTF-8: {error}") from error
-    if isinstance(recipe, PairRecipe) and recipe.adapter.first_layer > recipe.architecture.layers:
-        raise InputError(f"{path}: adapter.first_layer is above architecture.layers")
-    return recipe
+    if "extends" not in fields:
+        return fields
+    parent = _find(str(fields.pop("extends")), path.parent)
+    return _overlay(_read(parent, (*children, path)), fields)
+
+
+def _overlay(fields: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """Tables of settings merge key by key, anything else is replaced, and `false` removes."""
+    merged = fields | changes
+    for table in ("architecture", "adapter", "optimiser"):
+        if isinstance(fields.get(table), dict) and isinstance(changes.get(table), dict):
+            merged[table] = fields[table] | changes[table]
+    return {key: value for key, value in merged.items() if value is not False}

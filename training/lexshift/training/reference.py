@@ -1,7 +1,7 @@
 """Makes a context-encoder bundle. Nothing is learnt: ordinary text only sets the scale."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import regex
@@ -19,9 +19,9 @@ from lexshift.scoring.batch import batches
 from lexshift.scoring.errors import InputError
 from lexshift.scoring.passage import Passage, passage_window
 from lexshift.scoring.tokens import SpanTokenizer
-from lexshift.training.curriculum import Drawer, describe_sources
-from lexshift.training.datasets import JudgedPair
-from lexshift.training.inference import raw_similarities
+from lexshift.training.curriculum import Drawer, pooled
+from lexshift.training.data.judged import JudgedPair
+from lexshift.training.inference import LocalModel
 from lexshift.training.packaging import make_probes
 from lexshift.training.recipe import ContextRecipe
 
@@ -30,18 +30,19 @@ _CONTENT_WORD = regex.compile(r"\b[\p{L}\p{M}]{4,20}\b")
 
 
 def fit_context_model(
-    recipe: ContextRecipe, data: Path
+    recipe: ContextRecipe, data: Callable[[], Path]
 ) -> tuple[ContextManifest, dict[str, Tensor]]:
     partners = {bundle.name: bundle for bundle in map(find_bundle, recipe.partners)}
     _check_partner_terms(recipe, partners)
-    pairs = Drawer(data, recipe.seed).draw(recipe.reference)
+    backbone = Backbone(recipe.backbone)
+    tokenizer = SpanTokenizer(backbone.file(TOKENIZER_FILE))
+    drawer = Drawer(data, recipe.seed, tokenizer)
+    pairs = pooled(drawer.draw(recipe.reference, "scale"))
     passages = list(_word_pairs(pairs, random.Random(recipe.seed)))
     if len(passages) < 2:
         raise InputError("reference: draw more sentences")
 
-    backbone, placement = Backbone(recipe.backbone), Placement.choose()
-    tokenizer = SpanTokenizer(backbone.file(TOKENIZER_FILE))
-    network = Network(backbone, recipe.architecture).place(placement)
+    network = Network(backbone, recipe.architecture).place(Placement.choose())
     windows = (passage_window(tokenizer, p, recipe.architecture.passage_tokens) for p in passages)
     packed = list(batches(map(tokenizer.sequence, windows)))
     vectors = torch.cat([network.encoder(batch) for batch in tqdm(packed, "measuring")])
@@ -52,10 +53,10 @@ def fit_context_model(
         name=recipe.name,
         description=recipe.description,
         backbone=recipe.backbone,
-        training_data=describe_sources(recipe.reference, "scale"),
+        training_data=drawer.sources,
         probes=make_probes(tokenizer),
         architecture=recipe.architecture,
-        partners={name: _partner(bundle, passages, placement) for name, bundle in partners.items()},
+        partners={name: _partner(bundle, passages) for name, bundle in partners.items()},
         blends=recipe.blends,
     )
     return manifest, {f"head.{name}": tensor.half() for name, tensor in head.state_dict().items()}
@@ -73,15 +74,10 @@ def _word_pairs(pairs: Sequence[JudgedPair], chooser: random.Random) -> Iterator
             yield Passage(usage.text, (usage.start, usage.end), chooser.choice(others))
 
 
-def _partner(bundle: Bundle, passages: Sequence[Passage], placement: Placement) -> Partner:
+def _partner(bundle: Bundle, passages: Sequence[Passage]) -> Partner:
     if isinstance(bundle.manifest, ContextManifest):
         return Partner(revision=bundle.revision, centre=0, spread=1)  # it gives z-scores already
-    similarities = raw_similarities(
-        Network.load(bundle, placement),
-        bundle.tokenizer(),
-        bundle.manifest.architecture,
-        [passage.usages for passage in passages],
-    )
+    similarities = LocalModel.load(bundle).similarities([passage.usages for passage in passages])
     return Partner(
         revision=bundle.revision,
         centre=round(similarities.mean(), 6),

@@ -1,81 +1,148 @@
 """From a recipe to a bundle."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-import numpy as np
+import torch
+from accelerate import Accelerator
 from torch import Tensor
 
-from lexshift.models.backbone import TOKENIZER_FILE, Backbone
-from lexshift.models.bundle import MANIFEST_FILE, Bundle
-from lexshift.models.manifest import PairManifest
+from lexshift.models.backbone import CONFIG_FILE, TOKENIZER_FILE, Backbone
+from lexshift.models.bundle import BACKBONE_FOLDER, Bundle, find_bundle
+from lexshift.models.manifest import BackboneSource, PairArchitecture, PairManifest
 from lexshift.models.network import Network
 from lexshift.models.precision import Placement
-from lexshift.scoring.batch import Batch
-from lexshift.scoring.errors import InputError
+from lexshift.scoring.calibration import Calibration
+from lexshift.scoring.pairing import Scores
 from lexshift.scoring.tokens import SpanTokenizer
-from lexshift.training.calibrate import fit_calibration, span_the_cosine
-from lexshift.training.curriculum import draw_curriculum
-from lexshift.training.inference import pair_sequences, raw_similarities
-from lexshift.training.packaging import make_probes, write_bundle
+from lexshift.training.calibrate import calibrate, own_scale
+from lexshift.training.curriculum import Curriculum, Drawer, draw_curriculum, pooled
+from lexshift.training.data.judged import JudgedPair
+from lexshift.training.inference import LocalModel, UsagePairs
+from lexshift.training.metrics import sense_accuracy, spearman
+from lexshift.training.packaging import (
+    check_unused,
+    make_probes,
+    record_seen,
+    write_backbone,
+    write_bundle,
+)
 from lexshift.training.recipe import ContextRecipe, PairRecipe
 from lexshift.training.reference import fit_context_model
 from lexshift.training.trainer import Trainer
+from lexshift.training.word_scorings import PartnerModel, Score, fit_word_scorings
 
 _CHECKPOINT_FILE = "checkpoint.pt"
 
 
-def train(recipe: PairRecipe | ContextRecipe, data: Path, out: Path) -> Bundle:
-    """Write a bundle to `out`. The same call resumes a run that was killed."""
-    if (out / MANIFEST_FILE).exists():
-        raise InputError(f"{out} already holds a bundle; choose another folder, or delete it")
-    out.mkdir(parents=True, exist_ok=True)
+@dataclass(frozen=True)
+class Trained:
+    bundle: Bundle
+    held_out: dict[str, float]  # a figure for each set that calibrated it
+
+
+def train(
+    recipe: PairRecipe | ContextRecipe, data: Callable[[], Path], out: Path
+) -> Trained | None:
+    """Write a bundle to `out`. The same call resumes a run that was killed.
+
+    Of several processes, only the first writes it, and the others give None.
+    """
+    check_unused(out)
     if isinstance(recipe, ContextRecipe):
-        return write_bundle(*fit_context_model(recipe, data), out)
-    bundle = write_bundle(*_train_pair_model(recipe, data, out / _CHECKPOINT_FILE), out)
-    (out / _CHECKPOINT_FILE).unlink(missing_ok=True)
-    return bundle
+        return Trained(write_bundle(*fit_context_model(recipe, data), out), {})
+    partners = [*map(find_bundle, recipe.word_scoring.partners)] if recipe.word_scoring else []
+    for partner in partners:
+        partner.manifest_as(PairManifest)
+    tokenizer = SpanTokenizer(Backbone(recipe.backbone).file(TOKENIZER_FILE))
+    curriculum = draw_curriculum(recipe, Drawer(data, recipe.seed, tokenizer))
+    out.mkdir(parents=True, exist_ok=True)
+    # Without a GPU, accelerate joins several processes only if it is told to use the CPU.
+    accelerator = Accelerator(cpu=not torch.cuda.is_available())
+    learnt = Trainer(recipe, tokenizer, accelerator).fit(curriculum, out / _CHECKPOINT_FILE)
+    accelerator.end_training()
+    if not accelerator.is_main_process:
+        return None
+    accelerator.free_memory()
+    trained = _finish(recipe, curriculum, learnt, partners, tokenizer, out)
+    (out / _CHECKPOINT_FILE).unlink()
+    return trained
 
 
-def _train_pair_model(
-    recipe: PairRecipe, data: Path, checkpoint: Path
-) -> tuple[PairManifest, dict[str, Tensor]]:
-    curriculum = draw_curriculum(recipe, data)
-    backbone, architecture = Backbone(recipe.backbone), recipe.architecture
-    tokenizer = SpanTokenizer(backbone.file(TOKENIZER_FILE))
+def _finish(
+    recipe: PairRecipe,
+    curriculum: Curriculum,
+    learnt: dict[str, Tensor],
+    partners: list[Bundle],
+    tokenizer: SpanTokenizer,
+    out: Path,
+) -> Trained:
+    """Calibrate what will be served: the rounded adapters, merged."""
+    architecture = _served_architecture(recipe)
+    weights = {name: tensor for name, tensor in learnt.items() if name.startswith("head.")}
+    encoder = {name: tensor for name, tensor in learnt.items() if name not in weights}
+    source, backbone = recipe.backbone, Backbone(recipe.backbone)
+    if recipe.adapter:
+        weights |= {name.replace(".default.", "."): each.half() for name, each in encoder.items()}
+    else:
+        tensors = {name.removeprefix("encoder."): each for name, each in encoder.items()}
+        source = write_backbone(
+            backbone.file(CONFIG_FILE), backbone.file(TOKENIZER_FILE), tensors, out
+        )
+        backbone = Backbone(BackboneSource(name=str((out / BACKBONE_FOLDER).resolve())))
+    scale = recipe.adapter.scale if recipe.adapter else 0
+    network = Network(backbone, architecture)
+    network.merge(weights, scale)
+    model = LocalModel(network.place(Placement.choose()).eval(), tokenizer, architecture)
 
-    steps = []
-    size = recipe.optimiser.batch_pairs
-    # The last pair never stands alone: it would have nothing to be ranked against.
-    for start in range(0, len(curriculum.training) - 1, size):
-        group = curriculum.training[start : start + size]
-        sequences = pair_sequences(tokenizer, architecture, [pair.usages for pair in group])
-        steps.append((Batch.pack(sequences), [pair.label for pair in group]))
-
-    placement = Placement.choose()
-    trainer = Trainer(recipe, placement)
-    trainer.fit(steps, checkpoint)
-    weights = trainer.bundle_weights()
-
-    # Calibrate what will be served: the rounded adapters, merged.
-    served = Network(backbone, architecture)
-    served.merge(weights, recipe.adapter.scale)
-    served.place(placement).eval()
-    held_out = curriculum.calibration
-    calibration = fit_calibration(
-        raw_similarities(served, tokenizer, architecture, [pair.usages for pair in held_out]),
-        np.array([pair.label for pair in held_out]),
-    )
-    if architecture.kind == "bi-encoder":
-        calibration = span_the_cosine(calibration)
+    calibration = own_scale(architecture.head.probability)
+    if held_out := pooled(curriculum.calibration):
+        similarities = model.similarities([pair.usages for pair in held_out])
+        calibration = calibrate(similarities, held_out, architecture.kind == "bi-encoder")
+    score = partial(_score, model, calibration)
+    scorings = {}
+    if curriculum.words:
+        others = {bundle.name: _partner(bundle) for bundle in partners}
+        pairing = architecture.pairing(tokenizer)
+        scorings = fit_word_scorings(curriculum.words, score, pairing, others)
     manifest = PairManifest(
         format_version=1,
         name=recipe.name,
         description=recipe.description,
-        backbone=recipe.backbone,
+        backbone=source,
         training_data=curriculum.sources,
         probes=make_probes(tokenizer),
         architecture=architecture,
-        adapter_scale=recipe.adapter.scale,
+        adapter_scale=scale,
         calibration=calibration,
+        word_scorings=scorings,
     )
-    return manifest, weights
+    figures = dict(_figure(name, pairs, score) for name, pairs in curriculum.calibration.items())
+    return Trained(write_bundle(manifest, weights | record_seen(curriculum.training), out), figures)
+
+
+def _served_architecture(recipe: PairRecipe) -> PairArchitecture:
+    """The paper averages a classifier's probabilities, not its logits."""
+    architecture = recipe.architecture
+    if architecture.kind == "bi-encoder" or recipe.stages[-1].loss != "ce":
+        return architecture
+    head = architecture.head.model_copy(update={"probability": True})
+    return architecture.model_copy(update={"head": head})
+
+
+def _score(model: LocalModel, calibration: Calibration, pairs: UsagePairs) -> Scores:
+    return calibration.apply(model.similarities(pairs))
+
+
+def _partner(bundle: Bundle) -> PartnerModel:
+    calibration = bundle.manifest_as(PairManifest).calibration
+    return PartnerModel(bundle.revision, partial(_score, LocalModel.load(bundle), calibration))
+
+
+def _figure(name: str, pairs: list[JudgedPair], score: Score) -> tuple[str, float]:
+    scores, labels = score([pair.usages for pair in pairs]), [pair.label for pair in pairs]
+    if all(pair.binary for pair in pairs):
+        return f"accuracy on {Path(name).name}", sense_accuracy(scores, labels)
+    return f"sentSpear on {Path(name).name}", spearman(scores, labels)

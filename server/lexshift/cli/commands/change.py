@@ -3,53 +3,41 @@
 import os
 from argparse import Namespace
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from lexshift.cli.connection import connect
-from lexshift.cli.indexing import temporary_index
-from lexshift.cli.ranking import score_words, write_ranking
-from lexshift.corpus.words import check_word
-from lexshift.models.bundle import find_bundle
+from lexshift.cli.run_record import Settings
+from lexshift.cli.study import corpus_of, run_study
+from lexshift.corpus.search import Term
 from lexshift.scoring.errors import InputError
-from lexshift.scoring.periods import check_periods
 
 
 def run(arguments: Namespace) -> None:
-    check_periods(arguments.periods)
-    source = Path(arguments.corpus)
-    corpus: AbstractContextManager[Path | None]
+    words = arguments.words
     if arguments.server:
-        if source.exists():
+        if Path(arguments.corpus).exists():
             raise InputError(
-                f"--server answers from the server's own corpus: leave out {source}, "
+                f"--server answers from the server's own corpus: leave out {arguments.corpus}, "
                 "or run from another folder if that is a word"
             )
-        words, corpus = _words([arguments.corpus, *arguments.words]), nullcontext()
-    else:
-        words = _words(arguments.words)
-        find_bundle(arguments.model)  # before the wait for an index
-        corpus = (
-            temporary_index(source, arguments.language, arguments.encoding)
-            if source.is_dir()
-            else nullcontext(source)
-        )
-    with corpus as index, connect(arguments, index) as (client, model):
-        changes = score_words(
-            client, model, words, arguments.periods, arguments.sample_size, arguments.seed
-        )
-    write_ranking(arguments.format, changes)
+        words, arguments.corpus = [arguments.corpus, *words], None
+    settings = Settings.from_arguments(arguments, words=_terms(words))
+    run_study(arguments, settings, corpus_of(arguments))
 
 
-def _words(given: Sequence[str]) -> list[str]:
+def _terms(given: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """Each is a word, a phrase, `form/form`, or `name=form/form`."""
     # Under the C locale, Python leaves the bytes of a non-ASCII argument undecoded.
     typed = ",".join(os.fsencode(word).decode(errors="replace") for word in given)
-    words = list(dict.fromkeys(filter(None, map(str.strip, typed.split(",")))))
-    if not words:
+    terms: dict[str, tuple[str, ...]] = {}
+    for entry in filter(None, map(str.strip, typed.split(","))):
+        name, has_name, listed = entry.rpartition("=")
+        forms = tuple(filter(None, map(str.strip, listed.replace("|", "/").split("/"))))
+        if has_name and not (name.strip() and forms):
+            raise InputError(f"{entry!r}: write a list of forms as lie=lie/lay/lain")
+        term = Term(name.strip() or entry, forms if has_name or forms != (entry,) else ())
+        term.check()
+        if terms.setdefault(term.word, term.forms) != term.forms:
+            raise InputError(f"{term.word!r} has two lists of forms; give each its own name")
+    if not terms:
         raise InputError("give one or more words after the corpus")
-    for word in words:
-        try:
-            check_word(word)
-        except InputError as error:
-            raise InputError(f"{word!r}: {error}") from error
-    return words
+    return terms

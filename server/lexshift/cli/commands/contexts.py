@@ -6,9 +6,10 @@ from functools import partial
 
 from lexshift.cli.connection import connect
 from lexshift.cli.output import write_results
-from lexshift.cli.user_table import Fields, cuts_a_word, read_offsets, report_problems, score_rows
+from lexshift.cli.user_table import Fields, cuts_a_word, report_problems, score_rows
 from lexshift.client import Context, ContextResult
 from lexshift.corpus.marked import has_marks, read_marked
+from lexshift.corpus.pair_table import read_offsets
 from lexshift.corpus.table import Row, read_table
 from lexshift.corpus.words import locate
 from lexshift.models.bundle import default_context_model

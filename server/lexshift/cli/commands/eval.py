@@ -1,110 +1,154 @@
 """`lexshift eval`"""
 
 from argparse import Namespace
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import fmean
-from typing import Any, TypeVar
-
-from tqdm import tqdm
 
 from lexshift import client as sdk
 from lexshift.cli.connection import connect
-from lexshift.cli.output import stamp_fields, write_results
-from lexshift.models.bundle import default_context_model
+from lexshift.cli.output import note, stamp_fields, write_csv_file, write_rows
+from lexshift.cli.served import GatewayModel, without_errors
+from lexshift.models.bundle import (
+    DEFAULT_MODEL,
+    Bundle,
+    default_context_model,
+    find_bundle,
+    shipped_bundles,
+)
 from lexshift.scoring.errors import InputError
-from lexshift.scoring.usage import Usage
-from lexshift.training import cosimlex
-from lexshift.training.datasets import RUSHIFTEVAL_PARTS, data_folder
-from lexshift.training.metrics import Estimate, estimate
-from lexshift.training.rushifteval import evaluate_part
+from lexshift.scoring.word_scoring import MEAN
+from lexshift.training.data.files import data_folder
+from lexshift.training.evaluation import cosimlex, figures
+from lexshift.training.evaluation.analysis import annotator_figures, serious_errors
+from lexshift.training.evaluation.benchmarks import Part, find_benchmark, refuse_seen
+from lexshift.training.evaluation.curves import sampling_curves
+from lexshift.training.evaluation.served import Row
+from lexshift.training.metrics import estimate
 
-Result = TypeVar("Result", sdk.PairResult, sdk.ContextResult)
-Row = dict[str, Any]
+_FOR_WORD_IN_CONTEXT = ("pairs", "word_scoring", "sampling", "humans", "errors", "curves")
 
 
 def run(arguments: Namespace) -> None:
-    """Scores come through the gateway, so that the figures describe the code that serves."""
-    data = data_folder(arguments.data)
-    if arguments.benchmark == "cosimlex":
-        if arguments.split == "dev":
-            raise InputError("CoSimLex has no dev set")
-        parts = _parts(arguments.part, cosimlex.LANGUAGES)
-        rows = [row for part in parts for row in _cosimlex(arguments, data, part)]
-        rows += _means(rows, "blend", ("subtask1", "subtask2"))
-    else:
-        if arguments.blend:
-            raise InputError("--blend is for cosimlex")
-        rows = _rushifteval(arguments, data, _parts(arguments.part, RUSHIFTEVAL_PARTS))
-        rows += _means(rows, "split", ("word_spearman", "sentence_spearman"))
-    write_results(arguments.format, rows, None, list(rows[0]))
+    is_cosimlex = arguments.benchmark.lower() == "cosimlex"
+    for option in _FOR_WORD_IN_CONTEXT if is_cosimlex else ("blend",):
+        if getattr(arguments, option):
+            raise InputError(f"--{option.replace('_', '-')} is not for {arguments.benchmark}")
+    write_rows(
+        arguments.format, _cosimlex(arguments) if is_cosimlex else _word_in_context(arguments)
+    )
 
 
-def _rushifteval(arguments: Namespace, data: Path, parts: Sequence[str]) -> list[Row]:
-    results: list[sdk.PairResult] = []
-    rows = []
+def _word_in_context(arguments: Namespace) -> list[Row]:
+    benchmark = find_benchmark(arguments.benchmark)
+    (split,) = _among([arguments.split or benchmark.splits[0]], benchmark.splits, "--split")
+    data = partial(data_folder, arguments.data)
+    parts = {
+        name: benchmark.read(data, split, name)
+        for name in _among(arguments.part, benchmark.parts, "--part")
+    }
+    needs_anew = bool(arguments.word_scoring or arguments.sampling == "paper")
+    modes = dict.fromkeys(arguments.pairs or ["anew" if needs_anew else benchmark.default_pairs])
+    if needs_anew and "anew" not in modes:
+        raise InputError("--word-scoring and --sampling need --pairs anew")
+    if arguments.errors and "annotated" not in modes:
+        raise InputError("--errors needs --pairs annotated")
+    if (arguments.errors or arguments.curves) and not all(part.words for part in parts.values()):
+        raise InputError("--errors and --curves need a set with usages of two periods")
+    if arguments.curves:
+        from lexshift.training.evaluation.plots import plot_curves  # fails now, if it is missing
 
-    def score(pairs: Sequence[tuple[Usage, Usage]]) -> list[float]:
-        sent = ((sdk.Usage(**vars(first)), sdk.Usage(**vars(second))) for first, second in pairs)
-        results[:] = _without_errors(client.score_pairs(sent, model=model), len(pairs))
-        return [result.score for result in results if result.score is not None]
+        arguments.curves.mkdir(parents=True, exist_ok=True)
+    if arguments.errors:
+        arguments.errors.parent.mkdir(parents=True, exist_ok=True)
 
-    with connect(arguments) as (client, model):
-        for part in parts:
-            figures = evaluate_part(data, arguments.split, part, score)
-            rows.append(
-                {"split": arguments.split, "part": part}
-                | {"words": figures.words, "pairs": figures.pairs}
-                | _with_interval("word_spearman", figures.word_spearman)
-                | {"sentence_spearman": figures.sentence_spearman}
-                | stamp_fields(results[0].model)
-            )
+    rows: list[Row] = []
+    with connect(arguments) as (client, name):
+        _check_unseen(_bundle_of(arguments, client), arguments.benchmark, parts)
+        model = GatewayModel(client, name)
+        if "annotated" in modes:
+            scored = {name: figures.score_annotated(part, model) for name, part in parts.items()}
+            rows += _rows(scored, {"split": split, "pairs": "annotated"}, model)
+            if arguments.errors:
+                errors = [{"part": n} | row for n in scored for row in serious_errors(scored[n])]
+                write_csv_file(arguments.errors, errors or [{"part": None, "word": None}])
+        for scoring in (arguments.word_scoring or [MEAN]) if "anew" in modes else []:
+            scored = {
+                name: figures.score_anew(part, model, scoring, arguments.sampling == "paper")
+                for name, part in parts.items()
+            }
+            rows += _rows(scored, {"split": split, "pairs": "anew", "scoring": scoring}, model)
+        if arguments.curves:
+            points = list(sampling_curves(list(parts.values()), model))
+            write_csv_file(arguments.curves / "curves.csv", points)
+            plot_curves(points, arguments.curves / "curves.png")
+    if "anew" in modes:
+        note("anew: the set's annotated usages, paired again; they are not sampled from a corpus")
+    for name, part in parts.items() if arguments.humans else ():
+        rows += [{"split": split, "part": name} | row for row in annotator_figures(part)]
     return rows
 
 
-def _cosimlex(arguments: Namespace, data: Path, language: str) -> Iterable[Row]:
+def _rows(scored: Mapping[str, figures.Scored], setting: Row, model: GatewayModel) -> list[Row]:
+    rows = [setting | {"part": name} | figures.part_figures(each) for name, each in scored.items()]
+    if len(rows) > 1:
+        rows.append(setting | {"part": "mean"} | figures.mean_figures(rows, [*scored.values()]))
+    return [row | stamp_fields(model.stamp) for row in rows]
+
+
+def _bundle_of(arguments: Namespace, client: sdk.Client) -> Bundle | None:
+    if not arguments.server:
+        return find_bundle(arguments.model)
+    name = arguments.model or DEFAULT_MODEL
+    revisions = {model.revision for model in client.list_models() if model.name == name}
+    return next((bundle for bundle in shipped_bundles() if bundle.revision in revisions), None)
+
+
+def _check_unseen(bundle: Bundle | None, benchmark: str, parts: Mapping[str, Part]) -> None:
+    if bundle is None:
+        raise InputError(
+            "the server's model is not one that ships, so its training data cannot be checked; "
+            "give its bundle's folder with --model, without --server"
+        )
+    for name, part in parts.items():
+        refuse_seen(bundle, benchmark, name, part.pairs)
+    if bundle.seen_pairs() is None:
+        note(f"{bundle.name} was trained elsewhere: make sure that it has not seen {benchmark}")
+
+
+def _cosimlex(arguments: Namespace) -> list[Row]:
+    if arguments.split == "dev":
+        raise InputError("CoSimLex has no dev set")
+    data = data_folder(arguments.data)
+    parts = _among(arguments.part, cosimlex.LANGUAGES, "--part")
+    rows = [row for part in parts for row in _cosimlex_language(arguments, data, part)]
+    for blend in dict.fromkeys(row["blend"] for row in rows) if len(parts) > 1 else ():
+        own = [row for row in rows if row["blend"] == blend]
+        means = {name: fmean(row[name] for row in own) for name in ("subtask1", "subtask2")}
+        rows.append({"blend": blend, "part": "mean"} | means)
+    return rows
+
+
+def _cosimlex_language(arguments: Namespace, data: Path, language: str) -> Iterator[Row]:
     gold = cosimlex.read_cosimlex(data, language)
     sent = [(sdk.Context(**vars(a)), sdk.Context(**vars(b))) for a, b in gold.contexts]
-    default = default_context_model(language)
-    with connect(arguments, default=default) as (client, model):
+    with connect(arguments, default=default_context_model(language)) as (client, model):
         stream = client.compare_contexts(
             sent, model=model, language=language, blends=arguments.blend
         )
-        results = _without_errors(stream, len(sent))
+        results = without_errors(stream, len(sent))
     for blend in results[0].blends:
         predicted = [(each.blends[blend].first, each.blends[blend].second) for each in results]
         yield (
             {"blend": blend, "part": language, "items": len(sent)}
-            | _with_interval("subtask1", estimate(cosimlex.subtask1, predicted, gold.similarities))
-            | _with_interval("subtask2", estimate(cosimlex.subtask2, predicted, gold.similarities))
+            | estimate(cosimlex.subtask1, predicted, gold.similarities).fields("subtask1")
+            | estimate(cosimlex.subtask2, predicted, gold.similarities).fields("subtask2")
             | stamp_fields(results[0].model)
         )
 
 
-def _parts(asked: Sequence[str], known: Sequence[str]) -> list[str]:
+def _among(asked: Iterable[str], known: Sequence[str], flag: str) -> list[str]:
     if not set(asked) <= set(known):
-        raise InputError(f"--part must be one of {', '.join(known)}")
+        raise InputError(f"{flag} must be {' or '.join(known)}")
     return list(dict.fromkeys(asked or known))
-
-
-def _without_errors(stream: Iterable[Result], total: int) -> list[Result]:
-    results = list(tqdm(stream, "scoring", total, leave=False, delay=1))
-    for number, result in enumerate(results, start=1):
-        if result.error:
-            raise InputError(f"item {number} of the benchmark cannot be scored: {result.error}")
-    return results
-
-
-def _with_interval(name: str, figure: Estimate) -> Row:
-    return {name: figure.value, f"{name}_low": figure.low, f"{name}_high": figure.high}
-
-
-def _means(rows: Sequence[Row], group: str, figures: Sequence[str]) -> list[Row]:
-    """For each value of `group`, the mean over its parts, if it has several."""
-    means = []
-    for value in dict.fromkeys(row[group] for row in rows):
-        parts = [row for row in rows if row[group] == value]
-        if len(parts) > 1:
-            averages = {name: fmean(row[name] for row in parts) for name in figures}
-            means.append(dict.fromkeys(rows[0]) | {group: value, "part": "mean"} | averages)
-    return means

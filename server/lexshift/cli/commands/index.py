@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
-from lexshift.cli.indexing import index_folder
+from lexshift.cli.indexing import index_source, reading_of
 
 
 def run(arguments: Namespace) -> None:
-    index_folder(arguments.source, arguments.language, arguments.out, arguments.encoding)
+    index_source(arguments.source, arguments.language, arguments.out, reading_of(arguments))

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from lexshift.cli.connection import in_process_backend
+from lexshift.cli.connection import cache_folder, in_process_backend
 from lexshift.gateway.access import is_loopback, load_access
 from lexshift.gateway.backend import Backend
 from lexshift.gateway.limits import Capacity
@@ -51,6 +51,8 @@ def _settings(arguments: Namespace) -> Settings:
         metrics_listen=metrics,
         canary_seconds=arguments.canary_seconds,
         drain_seconds=arguments.drain_seconds,
+        cache_bytes=arguments.cache_mib * 2**20,
+        cache_folder=cache_folder(),
     )
 
 

@@ -1,13 +1,17 @@
 """`lexshift train`"""
 
 from argparse import Namespace
+from functools import partial
 
 from lexshift.cli.output import note
-from lexshift.training.datasets import data_folder
+from lexshift.training.data.files import data_folder
 from lexshift.training.recipe import load_recipe
 from lexshift.training.train import train
 
 
 def run(arguments: Namespace) -> None:
-    bundle = train(load_recipe(arguments.recipe), data_folder(arguments.data), arguments.out)
-    note(f"wrote {bundle.name}, revision {bundle.revision}, to {arguments.out}")
+    recipe = load_recipe(arguments.recipe)
+    if trained := train(recipe, partial(data_folder, arguments.data), arguments.out):
+        for name, figure in trained.held_out.items():
+            note(f"{name}: {figure:.3f}")
+        note(f"wrote {recipe.name}, revision {trained.bundle.revision}, to {arguments.out}")

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from lexshift.corpus.marked import read_marked
 from lexshift.scoring.pairing import Scores
 from lexshift.scoring.passage import Passage
-from lexshift.training.datasets import unquoted_table
+from lexshift.training.data.files import unquoted_table
 from lexshift.training.metrics import harmonic_correlation, uncentred_pearson
 
 LANGUAGES = ("en", "hr", "fi", "sl")

@@ -1,0 +1,17 @@
+"""`lexshift replay`"""
+
+import os
+from argparse import Namespace
+
+from lexshift.cli.run_record import read_record
+from lexshift.cli.study import corpus_of, run_study
+from lexshift.models.triton_contract import PRECISION_VARIABLE
+
+
+def run(arguments: Namespace) -> None:
+    record = read_record(arguments.file)
+    arguments.model = arguments.model or record.model.name
+    arguments.language = arguments.language or record.corpus.language
+    if "+" not in record.model.precision:  # as from Triton replicas that differed
+        os.environ.setdefault(PRECISION_VARIABLE, record.model.precision)
+    run_study(arguments, record.settings, corpus_of(arguments), replaying=record)

@@ -1,0 +1,116 @@
+"""What a caller wants compared, checked and sized before any model is loaded for it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Literal
+
+from lexshift.corpus.index import CorpusIndex
+from lexshift.corpus.layout import Selection
+from lexshift.corpus.search import MAX_FORMS, Term
+from lexshift.gateway import limits
+from lexshift.models.bundle import Bundle
+from lexshift.scoring.change import MIN_USAGES
+from lexshift.scoring.errors import InputError, SetupError
+from lexshift.scoring.language import language_code
+from lexshift.scoring.periods import Years, check_periods
+from lexshift.scoring.sampling import Sampling
+from lexshift.scoring.senses import CLUSTERED_USAGES
+from lexshift.scoring.usage import Usage
+
+_BYTES_PER_SAMPLED_USAGE = 12_000  # its tokens, its vector and the words around it
+_BYTES_PER_SEQUENCE = 1500
+_BYTES_PER_QUOTATION = 3000
+_BYTES_PER_PAIR = 120  # of the largest comparison, in the tables of its statistics
+_BYTES_PER_RESAMPLED_USAGE = 80_000
+_QUOTATIONS_FOR_SENSES = 20
+
+
+@dataclass(frozen=True)
+class Period:
+    label: str
+    years: Years | None
+    # The caller's own usages and plain texts, each with the caller's number for it.
+    given: list[tuple[int, Usage | str]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Query:
+    model: str
+    periods: Sequence[Period]  # oldest first
+    language: str | None
+    size: int  # the most usages to score for a period
+    seed: int
+    group_by: str | None
+    sampling: Sampling
+    word_scoring: str
+    with_drift: bool
+    with_usages: bool
+    fold: Literal["choose", "test"] | None = None
+
+    @property
+    def uses_corpus(self) -> bool:
+        return any(period.years for period in self.periods)
+
+    @property
+    def selection(self) -> Selection:
+        years = tuple(period.years for period in self.periods if period.years)
+        return Selection(years, self.group_by, self.fold, self.seed)
+
+    @property
+    def couples(self) -> list[tuple[int, int]]:
+        """Every two periods, by their positions."""
+        return list(combinations(range(len(self.periods)), 2))
+
+
+def check_query(query: Query, terms: Sequence[Term], corpus: CorpusIndex | None) -> None:
+    labels = [period.label for period in query.periods]
+    if query.uses_corpus:
+        if any(period.years is None or period.given for period in query.periods):
+            raise InputError("give either years for every period, or usages for every period")
+        check_periods(query.selection.periods)
+        if corpus is None:
+            raise SetupError("the server has no corpus; start it with --corpus, or send usages")
+    elif query.group_by or query.sampling == "paper":
+        raise InputError(
+            "group_by and sampling are for the server's corpus; your own usages are never "
+            "filtered, and are grouped by their `document`"
+        )
+    if len(set(labels)) < len(labels) or not all(
+        0 < len(label) <= limits.MAX_LABEL_CHARACTERS for label in labels
+    ):
+        raise InputError(
+            f"each period needs its own label, of 1 to {limits.MAX_LABEL_CHARACTERS} characters"
+        )
+    if not MIN_USAGES <= query.size <= limits.MAX_SAMPLE_SIZE:
+        raise InputError(f"the sample size must be from {MIN_USAGES} to {limits.MAX_SAMPLE_SIZE}")
+    if query.language:
+        language_code(query.language)
+    if len({term.word for term in terms}) < len(terms):
+        raise InputError("name each word once")
+    for term in terms:
+        if max(map(len, (term.word, *term.forms))) > limits.MAX_LABEL_CHARACTERS:
+            raise InputError(f"the word has over {limits.MAX_LABEL_CHARACTERS} characters")
+        if len(term.forms) > MAX_FORMS:
+            raise InputError(f"give at most {MAX_FORMS} forms of a word")
+        if query.uses_corpus:
+            term.check()
+
+
+def working_bytes(query: Query, words: int, bundle: Bundle) -> int:
+    """About the most memory that a call takes, beyond the usages that were sent."""
+    sizes = sorted(
+        query.size if period.years else min(query.size, len(period.given))
+        for period in query.periods
+    )
+    if bundle.manifest.architecture.kind == "cross-encoder":
+        # Up to one sequence a usage within each period of a comparison, and one across.
+        pairs = _BYTES_PER_SEQUENCE * sum(2 * a + b for a, b in combinations(sizes, 2))
+    else:
+        largest = max(sum(sizes[-2:]), min(sum(sizes), CLUSTERED_USAGES))
+        pairs = _BYTES_PER_PAIR * math.comb(largest, 2)
+    quotations = 2 * len(query.couples) + _QUOTATIONS_FOR_SENSES + query.with_usages * sum(sizes)
+    resampling = _BYTES_PER_RESAMPLED_USAGE * sum(sizes[-2:])
+    results = _BYTES_PER_QUOTATION * quotations * words
+    return _BYTES_PER_SAMPLED_USAGE * sum(sizes) + max(pairs, resampling) + results

@@ -1,0 +1,73 @@
+"""Searches the vocabulary: a cheap pass over some documents, then a test on the others."""
+
+from dataclasses import replace
+
+from lexshift.corpus.index import CorpusIndex
+from lexshift.corpus.search import Term
+from lexshift.gateway.pair_scorer import PairScorer
+from lexshift.gateway.query import Query
+from lexshift.gateway.shift_meter import ShiftMeter
+from lexshift.gateway.study import Study
+from lexshift.scoring.drift import REFERENCE_WORDS
+from lexshift.scoring.errors import InputError
+from lexshift.scoring.sampling import MIN_DOCUMENTS
+from lexshift.v1 import lexshift_pb2 as api
+
+# The first pass reads few usages, through a narrow window.
+_SAMPLE_SIZE = 10
+_SIDE_TOKENS = 12
+_MIN_USAGES = 6
+_MIN_TEST_USAGES = 10
+# Where a period has so many documents, a word from only a few of them is a burst.
+_MANY_DOCUMENTS = 10
+
+
+async def scan(study: Study, count: int) -> list[api.WordChangeResult]:
+    corpus = study.corpus
+    assert corpus, "checked with the query"
+    query = replace(study.query, fold="choose", size=_SAMPLE_SIZE, sampling="documents")
+    words = {}
+    for word in await study.compute(_vocabulary, corpus, query, study.query):
+        if workload := await study.compute(_workload, corpus, query, word):
+            words[word] = workload
+    if not words:
+        raise InputError(
+            "no word is frequent enough in two of the periods for a scan; widen the periods, or "
+            "name the words to compare"
+        )
+    meter = ShiftMeter(query, corpus, PairScorer(study.scorer.model, _SIDE_TOKENS), study.cache)
+    to_test = min(count, len(words)) + REFERENCE_WORDS * study.query.with_drift
+    test_work = to_test * study.query.size * len(query.periods)
+    study.tally.expect(await meter.work_left(words) + test_work)
+
+    largest = {
+        word: max(known)
+        for word, shifts in (await meter.measure(words, study.tally)).items()
+        if (known := [shift for shift in shifts if shift is not None])
+    }
+    candidates = sorted(largest, key=largest.__getitem__, reverse=True)[:count]
+    results = await study.run([Term(word) for word in candidates])
+    for result in results:
+        result.method.searched_words = len(words)
+    return results
+
+
+def _vocabulary(corpus: CorpusIndex, choosing: Query, testing: Query) -> list[str]:
+    """Only counts are read from the documents of the test, which says nothing of meaning."""
+    testable = corpus.vocabulary(testing.selection).ordinary_words(_MIN_TEST_USAGES)
+    return [
+        w
+        for w in corpus.vocabulary(choosing.selection).ordinary_words(_MIN_USAGES)
+        if w in testable
+    ]
+
+
+def _workload(corpus: CorpusIndex, query: Query, word: str) -> int:
+    """The usages that the first pass would read, or 0 if it cannot tell anything from them."""
+    samples = [found.sample for found in corpus.find(Term(word), query.selection, query.size)]
+    usable = sum(
+        len(sample) >= _MIN_USAGES
+        and (groups < _MANY_DOCUMENTS or len({each.group for each in sample}) >= MIN_DOCUMENTS)
+        for sample, groups in zip(samples, corpus.select(query.selection).group_counts, strict=True)
+    )
+    return sum(map(len, samples)) if usable >= 2 else 0

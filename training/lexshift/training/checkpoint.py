@@ -1,0 +1,42 @@
+"""What a killed run needs in order to go on."""
+
+import pickle
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import torch
+from torch import Tensor
+
+from lexshift.scoring.errors import InputError
+
+
+@dataclass
+class Checkpoint:
+    run: str  # identifies the settings and the pairs
+    stage: int = 0
+    step: int = 0
+    learnt: dict[str, Tensor] = field(default_factory=dict)
+    optimiser: dict[str, Any] = field(default_factory=dict)
+    # Early stopping, within the stage.
+    best: dict[str, Tensor] = field(default_factory=dict)
+    best_figure: float = float("-inf")
+    checks_since_best: int = 0
+
+    @classmethod
+    def resume(cls, path: Path, run: str) -> Self:
+        if not path.exists():
+            return cls(run)
+        try:
+            saved = cls(**torch.load(path, map_location="cpu", weights_only=True))
+        except (pickle.UnpicklingError, RuntimeError, EOFError, TypeError, OSError) as error:
+            raise InputError(f"{path} is damaged; delete it to start afresh") from error
+        if saved.run != run:
+            raise InputError(f"{path} is from another recipe or other data; delete it first")
+        return saved
+
+    def save(self, path: Path) -> None:
+        # Renamed into place, so that a kill leaves the last checkpoint whole.
+        unfinished = path.with_suffix(".partial")
+        torch.save(vars(self), unfinished)
+        unfinished.replace(path)

@@ -1,0 +1,1 @@
+"""Judged pairs of usages: the public sets, and users' own."""

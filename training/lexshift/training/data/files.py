@@ -1,0 +1,35 @@
+"""Where the public data sets lie, and the two kinds of table that they come in."""
+
+import csv
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from lexshift.scoring.errors import NotFoundError
+
+DATA_VARIABLE = "LEXSHIFT_DATA"
+
+
+def data_folder(given: Path | None) -> Path:
+    folder = given or os.environ.get(DATA_VARIABLE)
+    if not folder:
+        raise NotFoundError(
+            f"give --data or set {DATA_VARIABLE}: the folder that holds the public data sets"
+        )
+    return Path(folder)
+
+
+def require(path: Path) -> Path:
+    if not path.exists():
+        raise NotFoundError(f"{path} is missing; `lexshift data` fetches the public sets")
+    return path
+
+
+def unquoted_table(path: Path) -> Iterator[dict[str, str]]:
+    with require(path).open(encoding="utf-8-sig", newline="") as file:
+        yield from csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+
+
+def quoted_table(path: Path) -> Iterator[dict[str, str]]:
+    with require(path).open(encoding="utf-8-sig", newline="") as file:
+        yield from csv.DictReader(file, delimiter="\t")

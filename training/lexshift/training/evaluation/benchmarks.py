@@ -1,0 +1,90 @@
+"""The sets that a word-in-context model is measured on, and the guard against measuring it on
+what it has learnt."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lexshift.models.bundle import Bundle
+from lexshift.scoring.errors import InputError, NotFoundError
+from lexshift.training.data.judged import JudgedPair
+from lexshift.training.data.russian import RUSHIFTEVAL_PARTS, rusemshift, rushifteval
+from lexshift.training.data.sets import MCL_TRAINING_ROWS
+from lexshift.training.data.usage_graphs import GraphWord, read_graphs
+from lexshift.training.data.word_in_context import COMEDI_LANGUAGES, MCL_LANGUAGES, comedi, mcl_wic
+
+
+@dataclass(frozen=True)
+class Part:
+    pairs: list[JudgedPair]
+    words: list[GraphWord] = field(default_factory=list)  # those with usages of two periods
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    splits: tuple[str, ...]  # the default first
+    parts: tuple[str, ...]
+    read: Callable[[Callable[[], Path], str, str], Part]  # from the data folder, split and part
+    # Annotators of a full graph chose their pairs as they went, so those are no fair sample.
+    default_pairs: str = "annotated"
+
+
+def _graphs(words: list[GraphWord]) -> Part:
+    pairs = [pair for word in words for pair in word.pairs]
+    return Part(pairs, [word for word in words if len(word.periods) == 2 and word.across])
+
+
+def _mcl_wic(data: Callable[[], Path], split: str, language: str) -> Part:
+    first = MCL_TRAINING_ROWS if split == "dev" and language != "en" else 0
+    return Part(mcl_wic(data(), split, language)[first:])
+
+
+BENCHMARKS = {
+    "rushifteval": Benchmark(
+        ("test", "dev"),
+        RUSHIFTEVAL_PARTS,
+        lambda data, split, part: _graphs(rushifteval(data(), split, part)),
+    ),
+    "rusemshift": Benchmark(
+        ("dev",),
+        ("dev1", "dev2"),
+        lambda data, split, part: _graphs(rusemshift(data(), split, int(part[-1]))),
+    ),
+    "mcl-wic": Benchmark(("test", "dev"), MCL_LANGUAGES, _mcl_wic),
+    "comedi": Benchmark(
+        ("dev",), tuple(COMEDI_LANGUAGES), lambda data, _, part: Part(list(comedi(data(), part)))
+    ),
+    "dwug-en": Benchmark(
+        ("test",), ("en",), lambda data, *_: _graphs(read_graphs(data() / "dwug_en")), "anew"
+    ),
+}
+
+
+def find_benchmark(name_or_folder: str) -> Benchmark:
+    folder = Path(name_or_folder)
+    if name_or_folder.lower() in BENCHMARKS:
+        return BENCHMARKS[name_or_folder.lower()]
+    if not folder.is_dir():
+        raise NotFoundError(
+            f"unknown benchmark {name_or_folder!r}; use one of {', '.join(BENCHMARKS)}, cosimlex, "
+            "or a folder of word usage graphs"
+        )
+    return Benchmark(("test",), (folder.name,), lambda *_: _graphs(read_graphs(folder)), "anew")
+
+
+def refuse_seen(bundle: Bundle, benchmark: str, part: str, pairs: Sequence[JudgedPair]) -> None:
+    """By the pairs themselves or, for a model that was trained elsewhere, by the set's name."""
+    seen = bundle.seen_pairs()
+    if seen is None:
+        named = {
+            source.name for source in bundle.manifest.training_data if source.use == "training"
+        }
+        if Path(benchmark).name.lower() in named:
+            raise InputError(
+                f"{bundle.name!r} was trained on {benchmark}, so it cannot be measured on it"
+            )
+    elif count := sum(pair.fingerprint in seen for pair in pairs):
+        raise InputError(
+            f"{bundle.name!r} was trained on {count:,} of the {len(pairs):,} pairs of {benchmark} "
+            f"{part}, so it cannot be measured on them; choose another --part or set"
+        )

@@ -1,0 +1,1 @@
+"""Turns the checkpoints of other systems into bundles."""
