@@ -131,7 +131,8 @@ def power(model: Model, words: Sequence[tuple[Sample, Sample]], donors: Sequence
             significant.append(model.is_significant(earlier, later, number))
             changed.append(verdict(shift, significant[-1], drift) == Verdict.CHANGED)
         print(
-            f"  planted in {share:.0%}: p < 0.05 {fmean(significant):.0%}, changed {fmean(changed):.0%}"
+            f"  planted in {share:.0%}: p < {SIGNIFICANCE} for {fmean(significant):.0%}, "
+            f"changed for {fmean(changed):.0%}"
         )
 
 

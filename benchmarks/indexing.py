@@ -49,7 +49,8 @@ def index(source: Path, out: Path) -> float:
     with closing(CorpusIndex(out)) as corpus:
         print(
             f"{corpus.words:,} words in {seconds:.1f} s: {corpus.words / seconds:,.0f} a second, "
-            f"{usage.ru_maxrss / 1024:.0f} MiB of memory, {out.stat().st_size / 2**20:.0f} MiB on disk"
+            f"{usage.ru_maxrss / 1024:.0f} MiB in memory, "
+            f"{out.stat().st_size / 2**20:.0f} MiB on disk"
         )
     return seconds
 

@@ -24,8 +24,11 @@ def write_topic_pairs(path):
 
 
 def write_library(folder):
-    """Forty documents a century. The `ORDINARY` words are stable; `bank` turns to money
-    in 1900; `debut` does too, but as a name; and `bench` has both senses throughout."""
+    """Forty documents a century, in which the `ORDINARY` words are stable.
+
+    `bank` turns to money in 1900. So does `debut`, but as a name, and `lamp`, but in a few
+    documents. `bench` has both senses throughout.
+    """
     generator = random.Random(0)
     for number in range(120):
         year = 1700 + number * 5 // 2
@@ -33,6 +36,8 @@ def write_library(folder):
         topics = dict.fromkeys(ORDINARY, RIVER) | {"bank": now, "bench": [RIVER, MONEY][number % 2]}
         topics["Debut" if year >= 1900 else "debut"] = now
         sentences = [_sentence(generator, word, topic) for word, topic in topics.items()]
+        if number % 20 == 0:
+            sentences += [_sentence(generator, "lamp", now) for _ in range(9)]
         path = folder / f"author {'abcdefghijkl'[number // 10]}" / f"{year}-{number}.txt"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(".\n\n".join([*sentences, f"{_FILLER} {_FILLER} {number}"]))

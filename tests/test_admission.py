@@ -122,9 +122,8 @@ def test_word_change_calls_share_a_memory_budget_and_give_it_back(gateway, encod
     with Client(gateway(max_held_bytes=budget)) as client, ThreadPoolExecutor(1) as pool:
         with pytest.raises(Error, match="too large"):
             shift(PERIODS | {"new": bank_usages(MONEY, 50)})
-        encoder.free.clear()
         held = pool.submit(shift, PERIODS)
-        wait_for(lambda: encoder.batches)
+        wait_for(lambda: encoder.passes)
         with pytest.raises(Error, match="no memory to spare"):
             shift(PERIODS)
         encoder.free.set()

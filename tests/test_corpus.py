@@ -28,6 +28,7 @@ RUSSIAN = "Пот стекал со лба. Лобзик сломался, и м
         ("EN-gb", "Two plants grew.", "Plant", ["plants"]),
         ("en", "The embankment of the bank's river.", "bank", ["bank"]),
         ("en", "We meet at meetings, and at a meeting.", "meeting", ["meetings", "meeting"]),
+        ("en", "We meet at meetings, and at a meeting.", "meetings", ["meetings", "meeting"]),
         ("en", "We won't pay in won.", "won", ["won"]),
         ("en", "A rail-\nway, a rail\u00adway.", "railway", ["rail-\nway", "rail\u00adway"]),
         ("en", "A rail-\nway.", "way", []),

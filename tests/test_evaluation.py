@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 
 import pytest
 
@@ -124,3 +125,17 @@ def test_eval_gives_both_subtasks_for_each_blend(
     assert [(row["blend"], row["items"]) for row in rows] == [("cosine", 24), ("euclidean", 24)]
     assert all(row["subtask1_low"] < row["subtask1"] < row["subtask1_high"] for row in rows)
     assert rows[0]["subtask2"] != rows[1]["subtask2"]
+
+
+def test_a_word_scoring_is_not_measured_where_it_was_fitted(lexshift, public_data):
+    options = ("--part", "dev2", "--word-scoring", "linreg", "--data", public_data)
+    assert "were fitted on rusemshift-dev2" in lexshift("eval", "rusemshift", *options)[2]
+
+
+def test_a_bad_span_in_a_graph_is_named(lexshift, graphs, tiny, tmp_path):
+    uses = shutil.copytree(graphs, tmp_path / "graphs") / "data/word3/uses.csv"
+    uses.write_text(uses.read_text() + "\n1\tlast\tA bank.\t2:60")
+    assert (
+        "word3: last.end (60) is past"
+        in lexshift("eval", uses.parents[2], "--model", tiny.folder)[2]
+    )

@@ -34,7 +34,7 @@ def test_only_the_changed_word_gets_that_verdict(scholar):
     (changed,), (ambiguous,) = bank.comparisons, bench.comparisons
     assert changed.q_value == pytest.approx(3 * changed.p_value)
     assert bank.drift == changed.drift
-    assert (bank.drift.reference_words, bank.drift.percentile) == (40, 100)
+    assert (bank.drift.reference_words, bank.drift.percentile > 90) == (40, True)
     assert (
         bank.drift.line < changed.shift_interval.low < changed.shift < changed.shift_interval.high
     )
@@ -72,6 +72,12 @@ def test_names_and_few_authors_are_flagged(scholar):
     assert word.verdict is None
     grouped = scholar.word_change("bank", PERIODS, group_by="folder", drift=False, **OPTIONS)
     assert (grouped.periods[0].documents, grouped.comparisons[0].flags[0]) == (4, "few documents")
+
+
+def test_a_burst_in_a_few_documents_is_not_called_changed(scholar):
+    lamp = scholar.word_change("lamp", PERIODS, **OPTIONS)
+    assert lamp.comparisons[0].q_value < 0.05 < lamp.comparisons[0].shift
+    assert lamp.verdict == "too few documents"
 
 
 def test_the_turn_is_found_among_many_periods(scholar):

@@ -56,7 +56,7 @@ def test_eval_refuses_what_an_imported_model_is_said_to_know(
     lexshift, backbone, public_data, tmp_path
 ):
     make_xl_lexeme(tmp_path / "theirs", backbone)
-    lexshift("import", tmp_path / "theirs", "--out", tmp_path / "a", "--trained-on", "rushifteval")
+    lexshift("import", tmp_path / "theirs", "--out", tmp_path / "a", "--trained-on", "comedi")
     notes = lexshift("eval", "--split", "dev", "--model", tmp_path / "a", "--data", public_data)[2]
     assert "was trained on rushifteval" in notes
 

@@ -187,3 +187,9 @@ def test_a_pair_is_known_again_when_swapped_or_respelt():
     again = JudgedPair("x", Usage("A file", 2, 6), Usage("The file is here", 4, 8), 1)
     assert pair.fingerprint == again.fingerprint
     assert pair.fingerprint != replace(again, first=Usage("A file", 0, 1)).fingerprint
+
+
+def test_a_cross_encoders_scale_has_no_ties_at_its_ends():
+    outputs = np.linspace(-1, 1, 100)
+    line = calibrate(outputs, judged(*(2.5 + outputs)), is_cosine=False)
+    assert line.apply(outputs) == pytest.approx(2.5 + outputs, abs=1e-4)

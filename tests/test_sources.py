@@ -5,6 +5,7 @@ import datetime
 import gzip
 import io
 import json
+import os
 import subprocess
 import sys
 import zipfile
@@ -108,7 +109,9 @@ def test_dates_in_any_spelling(cell, years):
     assert years_in_cell(cell) == years
 
 
-@pytest.mark.parametrize("cell", ["04/07/63", "44927", "", "1863 (printed 1901)", "unknown"])
+@pytest.mark.parametrize(
+    "cell", ["04/07/63", "44927", "", "1863 (printed 1901)", "unknown", "1500 BC", "-1200"]
+)
 def test_an_unclear_date_is_never_guessed(cell):
     with pytest.raises(InputError, match="date"):
         years_in_cell(cell)
@@ -141,10 +144,36 @@ def test_bad_rows_are_listed_each_time_and_the_rest_are_taken(index):
         assert [item.name for item in summary.left_out] == ["a.csv, line 3", "a.csv, line 4"]
 
 
-def test_a_table_that_breaks_half_way_leaves_nothing_behind(index, find):
-    summary = index({"a.csv": 'text,year\nA bank.,1900\n"Open,1901\n', "1950.txt": "The Banks."})
-    assert "quotation mark" in summary.left_out[0].reason
-    assert words_of(find("bank")[0]) == ["Banks"]
+def test_a_stray_quotation_mark_costs_only_its_row(index, find):
+    summary = index(
+        {"a.csv": 'year,text\n1900,A bank.\n1901,"Stop," he said.\n1902,"Open\n1903,Banks.'}
+    )
+    assert [item.name for item in summary.left_out] == ["a.csv, line 3", "a.csv, line 4"]
+    assert words_of(find("bank")[0]) == ["bank", "Banks"]
+
+
+def test_cells_that_are_not_plain_text(index, find):
+    book, columns = openpyxl.Workbook(), io.BytesIO()
+    for row in (("text", "year"), ("In New_x000D_\nYork.", 1900)):
+        book.active.append(row)
+    book.save(sheet := io.BytesIO())
+    fields = {"text": ["To New York."], "year": [1901], "md5": [bytes(range(16))]}
+    parquet.write_table(pyarrow.table(fields), columns)
+    line = json.dumps({"text": ["From", "New", "York"], "_text": "other", "year": 1902})
+    index({"a.xlsx": sheet.getvalue(), "a.parquet": columns.getvalue(), "a.jsonl": line})
+    assert words_of(find("new york")[0]) == ["New\nYork", "New York", "New York"]
+
+
+def test_no_file_takes_a_date_or_a_name_that_is_not_its_own(index, find, tmp_path):
+    names = [os.fsdecode(f"1850-{title}.txt".encode("cp1251")) for title in ("Война", "Слово")]
+    texts = [*names, "1830-Е.Баратынский.txt", "a/1.txt", "b/2.txt"]
+    listed = {"a/list.csv": "file,year\n1.txt,1900\n2.txt,1901"}
+    summary = index({name: f"Bank {n}." for n, name in enumerate(texts)} | listed)
+    assert [hit.years.last for hit in find("bank")[0].sample] == [1830, 1850, 1850, 1900]
+    assert {item.name for item in summary.left_out} == {"a/list.csv, line 3", "b/2.txt"}
+    archive = tmp_path / "export-2024.zip"
+    archive.write_bytes(zipped({"1850.txt": "A bank.", "undated.txt": "No bank."}))
+    assert build_index(archive, "en", tmp_path / "other", Reading()).years == (1850, 1850)
 
 
 def test_an_oversize_file_is_refused_before_it_is_unpacked(index, monkeypatch):

@@ -62,9 +62,15 @@ def test_an_unquoted_comma_is_that_rows_problem(read):
         ("a,b\n1,2\n", "no header with the columns word, text1"),
         ("word,text1\n\n", "no rows"),
         ("word,text1,sentence1\na,b,c\n", "two columns could be text1"),
-        ('word,text1\na,b\nc,"open\nd,e\n', "line 3 has a quotation mark"),
     ],
 )
 def test_an_unusable_table_names_the_cause(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+def test_an_open_quotation_mark_is_its_rows_problem(tmp_path):
+    (tmp_path / "a.csv").write_text('word,text1\na,"b\nb"\nc,"open\nd,e\n')
+    rows = read_table(tmp_path / "a.csv", [("word", "text1")], {})
+    assert [(row.line, row.cells.get("word")) for row in rows] == [(2, "a"), (4, None), (5, "d")]
+    assert "quotation mark" in rows[1].problem

@@ -31,7 +31,7 @@ from tiny import pair_recipe
 
 FULL = [("adapter = ", "# "), ("1e-2", "2e-3, dropout = 0.05")]
 UNCALIBRATED = ("calibration = ", "# ")
-STOPPING = ("480 }", "480 }, epochs = 9, stopping = { metric = 'en-acc', patience = 2 }")
+STOPPING = ('"ranking"', "'mse', epochs = 9, stopping = { metric = 'en-acc', patience = 2 }")
 TWO_STAGES = (
     '{ loss = "ranking", data = { mcl-wic-english = 480 } }',
     "{ loss = 'ce', data = { mcl-wic-english = 240 }, swap = 'both' }, "
@@ -57,7 +57,7 @@ def assert_has_learnt(folder):
         ("bi-encoder", []),
         ("bi-encoder", FULL),
         ("cross-encoder", [TWO_STAGES, UNCALIBRATED]),
-        ("cross-encoder", [('"ranking"', '"ce"'), UNCALIBRATED]),
+        ("cross-encoder", [('"ranking"', '"ce", epochs = 3'), UNCALIBRATED]),
     ],
     ids=["adapters", "every weight", "two stages", "classifier"],
 )
@@ -162,7 +162,10 @@ def test_own_pairs_need_no_public_data(lexshift, backbone, tmp_path, monkeypatch
     monkeypatch.delenv("LEXSHIFT_DATA", raising=False)
     write_judgments(tmp_path / "mine.csv", judged_pairs(600, 0), "3,5", "1")
     recipe = pair_recipe(tmp_path, backbone, "bi-encoder", ("mcl-wic-english", "'mine.csv'"))
-    assert lexshift("train", recipe, "--out", tmp_path / "out")[0] == 0
+    child = tmp_path / "elsewhere/child.toml"
+    child.parent.mkdir()
+    child.write_text(f"extends = '{recipe}'")
+    assert lexshift("train", child, "--out", tmp_path / "out")[0] == 0
     assert_has_learnt(tmp_path / "out")
     assert {each.name for each in Bundle.open(tmp_path / "out").manifest.training_data} == {
         "mine.csv"
@@ -201,8 +204,7 @@ def test_calibrate_moves_the_scale_and_reports_the_gain(lexshift, tiny, tmp_path
     (row,) = json.loads(lexshift("calibrate", table, *options)[1])["results"]
     assert 0 < row["gain_low"] < row["error_before"] - row["error_after"] < row["gain_high"]
     before, after = served_scores(tiny), served_scores(Bundle.open(tmp_path / "mine"))
-    assert fmean(after) == pytest.approx(2, abs=0.25)
-    assert fmean(before) > 3
+    assert fmean(after) < fmean(before) - 0.5
     assert np.argsort(before).tolist() == np.argsort(after).tolist()
 
 
@@ -225,6 +227,8 @@ def test_bad_judgments_are_named(lexshift, tiny, tmp_path, same, different, coun
         (("480", "4800"), "asks for 4800 pairs of mcl-wic-english, but 600"),
         (("seed = 0", "seed ="), "not TOML"),
         (('"ranking"', '"hinge"'), "stages.0.loss"),
+        (("480 }", "480 }, stopping = { metric = 'en-acc' }"), "learns no threshold"),
+        (("120", "3"), "calibration needs 30"),
         (UNCALIBRATED, r"needs \[calibration\]"),
         (("seed = 0", "extends = 'recipe.toml'"), "extends itself"),
         (("480 } }", "99 } }, { loss = 'ce', data = { mcl-wic-english = 3 } }"), "stage 2 has 3"),

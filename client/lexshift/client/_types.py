@@ -168,6 +168,7 @@ class Method:
     bootstraps: int
     tests: int  # the p-values that the q-values are over
     searched_words: int | None  # in a scan's first pass
+    divided_documents: bool  # too few to choose on some and test on others, so blocks served
 
 
 @dataclass(frozen=True)
@@ -185,7 +186,8 @@ class WordChange:
     periods: tuple[PeriodSummary, ...]
     comparisons: tuple[Comparison, ...]  # one for each pair of periods
     model: ModelStamp
-    verdict: str | None  # "changed", "ordinary drift", "no evidence of change", "too few usages"
+    verdict: str | None  # "changed", "ordinary drift", "no evidence of change" or "too few ..."
+    lead: int  # the position of the comparison behind the verdict
     drift: Drift | None  # behind the verdict
     senses: tuple[Sense, ...]  # commonest first
     turning_point: str | None  # the first period after the likeliest turn, of three or more

@@ -851,14 +851,19 @@ class WordChangeResult(_message.Message):
     TURNING_POINT_FIELD_NUMBER: _builtins.int
     METHOD_FIELD_NUMBER: _builtins.int
     CORPUS_FIELD_NUMBER: _builtins.int
+    LEAD_FIELD_NUMBER: _builtins.int
     word: _builtins.str
     """The word as it was asked for."""
     verdict: _builtins.str
-    """"changed", "ordinary drift", "no evidence of change" or "too few usages". Absent without a
-    corpus, or if it has too few reference words.
+    """"changed", "ordinary drift", "no evidence of change", "too few documents" or "too few
+    usages". Absent without a corpus, or if it has too few reference words.
     """
     turning_point: _builtins.str
     """With three periods or more, the first one after the likeliest turn. A stable word has one too."""
+    lead: _builtins.int
+    """The position in `comparisons` of the one behind the verdict: the largest shift that is
+    significant and rests on enough documents, or failing that the largest.
+    """
     @_builtins.property
     def model(self) -> Global___ModelStamp:
         """What produced the scores."""
@@ -900,10 +905,11 @@ class WordChangeResult(_message.Message):
         turning_point: _builtins.str | None = ...,
         method: Global___Method | None = ...,
         corpus: Global___CorpusStamp | None = ...,
+        lead: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_turning_point", b"_turning_point", "_verdict", b"_verdict", "corpus", b"corpus", "drift", b"drift", "method", b"method", "model", b"model", "turning_point", b"turning_point", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_turning_point", b"_turning_point", "_verdict", b"_verdict", "comparisons", b"comparisons", "corpus", b"corpus", "drift", b"drift", "method", b"method", "model", b"model", "periods", b"periods", "senses", b"senses", "turning_point", b"turning_point", "verdict", b"verdict", "word", b"word"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_turning_point", b"_turning_point", "_verdict", b"_verdict", "comparisons", b"comparisons", "corpus", b"corpus", "drift", b"drift", "lead", b"lead", "method", b"method", "model", b"model", "periods", b"periods", "senses", b"senses", "turning_point", b"turning_point", "verdict", b"verdict", "word", b"word"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__turning_point: _TypeAlias = _typing.Literal["turning_point"]  # noqa: Y015
     _WhichOneofArgType__turning_point: _TypeAlias = _typing.Literal["_turning_point", b"_turning_point"]  # noqa: Y015
@@ -927,6 +933,7 @@ class Method(_message.Message):
     BOOTSTRAPS_FIELD_NUMBER: _builtins.int
     TESTS_FIELD_NUMBER: _builtins.int
     SEARCHED_WORDS_FIELD_NUMBER: _builtins.int
+    DIVIDED_DOCUMENTS_FIELD_NUMBER: _builtins.int
     sample_size: _builtins.int
     """The most usages of a period."""
     permutations: _builtins.int
@@ -937,6 +944,8 @@ class Method(_message.Message):
     """The p-values that the q-values are over."""
     searched_words: _builtins.int
     """In a scan, the words of the first pass."""
+    divided_documents: _builtins.bool
+    """In a scan, whether a period had so few documents that they were divided in blocks."""
     def __init__(
         self,
         *,
@@ -945,10 +954,11 @@ class Method(_message.Message):
         bootstraps: _builtins.int = ...,
         tests: _builtins.int = ...,
         searched_words: _builtins.int | None = ...,
+        divided_documents: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_searched_words", b"_searched_words", "searched_words", b"searched_words"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_searched_words", b"_searched_words", "bootstraps", b"bootstraps", "permutations", b"permutations", "sample_size", b"sample_size", "searched_words", b"searched_words", "tests", b"tests"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_searched_words", b"_searched_words", "bootstraps", b"bootstraps", "divided_documents", b"divided_documents", "permutations", b"permutations", "sample_size", b"sample_size", "searched_words", b"searched_words", "tests", b"tests"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__searched_words: _TypeAlias = _typing.Literal["searched_words"]  # noqa: Y015
     _WhichOneofArgType__searched_words: _TypeAlias = _typing.Literal["_searched_words", b"_searched_words"]  # noqa: Y015

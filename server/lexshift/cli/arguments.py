@@ -139,4 +139,6 @@ def _add_measuring_commands(command: Command) -> None:
     ablate.add_argument("--like", metavar="RECIPE", help="take its adapters, optimiser and window")
     ablate.add_argument("--max-pairs", type=count, metavar="N", help="of each training set")
     ablate.add_argument("--max-epochs", type=count, metavar="N")
-    ablate.add_argument("--split", choices=("dev", "test"), default="dev")
+    ablate.add_argument(
+        "--split", choices=("dev", "test"), help="default: dev, or test for --model"
+    )

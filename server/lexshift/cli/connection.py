@@ -26,7 +26,7 @@ def connect(
         return
     bundle = find_bundle(arguments.model, default)
     settings = Settings(
-        with_shipped_partners([bundle]),
+        with_shipped_partners([*map(find_bundle, arguments.partner), bundle]),
         in_process_backend,
         corpus,
         cache_bytes=DEFAULT_CACHE_MIB * 2**20,

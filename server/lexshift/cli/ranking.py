@@ -1,6 +1,7 @@
 """Prints words ranked by their shift, with verdicts and evidence."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -18,14 +19,14 @@ shift: how much more alike usages are within the periods than across them; about
 line: a shift above it stands out from the drift of ordinary words of like frequency.
 compare: how alike usages are across the periods, from 1 (unrelated) to 4 (identical).
 q_value: the false discovery rate. Most words drift enough to get a small one."""
+_SHOWN_FORMS = 8
 _QUOTED_WORDS = 6
 _QUOTED_CHARACTERS = 90  # on each side of the word
 _LINE_WIDTH = 100
 
 
 def lead_comparison(change: WordChange) -> Comparison:
-    """The one with the largest shift."""
-    return min(change.comparisons, key=_by_shift)
+    return change.comparisons[change.lead]
 
 
 def rank_words(changes: Sequence[WordChange]) -> list[WordChange]:
@@ -49,7 +50,7 @@ def excerpt(quotation: Quotation, side_characters: int) -> tuple[str, str, str]:
 
 
 def write_ranking(form: str, ranked: Sequence[WordChange], record: RunRecord) -> None:
-    """CSV and JSON have every comparison, and the table each word's largest."""
+    """CSV and JSON have every comparison, and the table each word's lead."""
     if form == "table":
         _write_table(ranked, record)
     else:
@@ -64,6 +65,8 @@ def write_ranking(form: str, ranked: Sequence[WordChange], record: RunRecord) ->
         note(
             f"no verdict: it takes {REFERENCE_WORDS} other words that the periods use often enough"
         )
+    if ranked[0].method.divided_documents:
+        note("a period has too few documents to test on others than were chosen on; blocks served")
     if count := record.corpus.straddling_documents:
         note(f"left out {count:,} documents whose years reach both into a period and out of it")
 
@@ -91,6 +94,11 @@ def _write_table(ranked: Sequence[WordChange], record: RunRecord) -> None:
     print(_LEGEND)
     if (share := share_over_line(ranked)) is not None:
         print(f"{share:.0%} of the ordinary words pass the line too.")
+    if record.settings.words:
+        print("\nForms found:")
+        for change in ranked:
+            forms = sum((Counter(period.forms) for period in change.periods), Counter[str]())
+            print(one_line(f"{change.word}: {_listed(forms, _SHOWN_FORMS) or 'none'}"))
     for change in ranked[:_QUOTED_WORDS]:
         lead = lead_comparison(change)
         if lead.earlier_quotation and lead.later_quotation:
@@ -121,8 +129,14 @@ def _row(change: WordChange, comparison: Comparison, record: RunRecord) -> Row:
         row[f"{side}_quotation"] = row[f"{side}_quotation"] or {}
         for name in ("found", "used", "documents", "forms", "phrase"):
             row[f"{side}_{name}"] = getattr(period, name)
+        row[f"{side}_matched"] = _listed(Counter(period.forms), None)
     run = {"corpus": record.corpus.hash, "seed": record.settings.seed}
     return row | {"turning_point": change.turning_point} | run
+
+
+def _listed(forms: Counter[str], most: int | None) -> str:
+    listed = ", ".join(f"{form} {count}" for form, count in forms.most_common(most))
+    return listed + (", …" if len(forms) > (most or len(forms)) else "")
 
 
 def _word(change: WordChange) -> Row:

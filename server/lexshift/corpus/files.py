@@ -66,7 +66,7 @@ class SourceFile:
 
 def local_file(path: Path, name: str) -> SourceFile:
     # Under the C locale, Python leaves the bytes of a non-ASCII name undecoded.
-    return SourceFile(os.fsencode(name).decode(errors="replace"), lambda: path.open("rb"))
+    return SourceFile(os.fsencode(name).decode(errors="backslashreplace"), lambda: path.open("rb"))
 
 
 @contextmanager
@@ -86,7 +86,9 @@ def open_source(source: Path, index: Path, left_out: list[LeftOut]) -> Iterator[
                 files.append(file)
             else:
                 try:
-                    files += _members(archives.enter_context(zipfile.ZipFile(path)), file.name)
+                    archive = archives.enter_context(zipfile.ZipFile(path))
+                    # The source's own name dates nothing, whether it is a folder or an archive.
+                    files += _members(archive, [] if path == source else [file.name])
                 except _UNREADABLE as error:
                     left_out.append(LeftOut(file.name, _reason(error)))
         yield sorted(files, key=lambda file: file.name)
@@ -104,11 +106,11 @@ def _walk(folder: Path, left_out: list[LeftOut]) -> Iterator[tuple[Path, str]]:
             yield path, path.relative_to(folder).as_posix()
 
 
-def _members(archive: zipfile.ZipFile, name: str) -> Iterator[SourceFile]:
+def _members(archive: zipfile.ZipFile, parents: list[str]) -> Iterator[SourceFile]:
     for member in {each.filename: each for each in archive.infolist()}.values():
         parts = PurePosixPath(member.filename.replace("\\", "/").lstrip("/")).parts
         if not member.is_dir() and not any(map(_is_hidden, parts)):
-            yield SourceFile("/".join([name, *parts]), partial(archive.open, member))
+            yield SourceFile("/".join([*parents, *parts]), partial(archive.open, member))
 
 
 def _is_hidden(name: str) -> bool:

@@ -19,7 +19,7 @@ OUTSIDE = -1
 
 # A scan chooses its words on one part in three, and tests them on the rest.
 _PARTS = 3
-_GROUPS_TO_SPLIT = 15
+GROUPS_TO_SPLIT = 8  # which leaves five for the test
 _SENTENCES_PER_BLOCK = 100
 
 
@@ -96,7 +96,7 @@ class Layout:
         for period in range(periods.max() + 1):
             sentences = np.flatnonzero(periods == period)
             names, units = np.unique(groups[self.documents[sentences]], return_inverse=True)
-            if len(names) < _GROUPS_TO_SPLIT:
+            if len(names) < GROUPS_TO_SPLIT:
                 units = np.arange(len(sentences)) // _SENTENCES_PER_BLOCK
             deal = generator.permutation(units.max(initial=0) + 1)
             is_chosen[sentences] = deal[units] % _PARTS == 0

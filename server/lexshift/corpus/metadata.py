@@ -23,6 +23,7 @@ class Catalogue:
     def __init__(self, texts: Sequence[SourceFile], reading: Reading) -> None:
         self.descriptions: dict[str, list[Description]] = defaultdict(list)
         self.has_files = bool(texts)
+        self._folders = {folder for file in texts for folder in file.path.parents}
         self._reading = reading
         # Every way to name a file: by any tail of its path, with or without its suffixes.
         self._by_key: dict[str, list[SourceFile]] = defaultdict(list)
@@ -57,7 +58,9 @@ class Catalogue:
         files = self._by_key.get(key, [])
         under = [file for file in files if file.path.is_relative_to(folder)]
         depth = len(folder.parts) + key.count("/") + 1
-        return [file for file in under if len(file.path.parts) == depth] or under or files
+        # A table among texts speaks of those, unless it gives a path.
+        elsewhere = files if "/" in key or folder not in self._folders else []
+        return [file for file in under if len(file.path.parts) == depth] or under or elsewhere
 
 
 def _key(name: str) -> str:

@@ -16,7 +16,7 @@ MAX_FORMS = 200  # the paradigm of a Finnish noun, or a Russian verb
 
 _POSTINGS = """
 SELECT forms.form, occurrences FROM forms CROSS JOIN postings ON postings.form = forms.id
-WHERE forms.form = :form OR lemma = :lemma
+WHERE forms.form IN (:form, :lemma) OR lemma = :lemma
 """
 _POSITION_BITS = 16
 

@@ -13,6 +13,11 @@ from lexshift.scoring.errors import InputError
 HEADER_WITHIN_LINES = 50
 _SEPARATORS = "\t,;|"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_MORE_CELLS = "more cells than the header has; quote a text that holds {!r}"
+_OPEN_QUOTATION = (
+    "a quotation mark does not close its cell; put the cell in quotation marks, and double those "
+    "inside it"
+)
 
 IsHeader = Callable[[Sequence[str]], bool]
 
@@ -87,27 +92,33 @@ def _rows(
     text: str, start: int, lines_above: int, separator: str, padded: bool, names: Sequence[str]
 ) -> Iterator[Row]:
     quoted = separator != "\t" or _has_csv_quoting(text, start, len(names))
-    reader = csv.reader(
-        _lines(text, start),
-        delimiter=separator,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-        skipinitialspace=padded,
-        strict=True,
-    )
-    line = lines_above + 1
-    try:
-        for cells in reader:
-            if any(map(str.strip, cells[len(names) :])):
-                problem = f"more cells than the header has; quote a text that holds {separator!r}"
-                yield Row(line, {}, problem)
-            elif any(map(str.strip, cells)):
-                yield Row(line, dict.fromkeys(names, "") | dict(zip(names, cells, strict=False)))
-            line = lines_above + reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"line {line} has a quotation mark that does not close its cell; "
-            "put the cell in quotation marks, and double those inside it"
-        ) from error
+    line, position = lines_above + 1, start
+
+    def lines() -> Iterator[str]:
+        nonlocal position
+        for match in _LINE.finditer(text, position):
+            position = match.end()
+            yield match[0]
+
+    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    while position < len(text):
+        reader = csv.reader(
+            lines(), delimiter=separator, quoting=quoting, skipinitialspace=padded, strict=True
+        )
+        first = line
+        try:
+            for cells in reader:
+                if any(map(str.strip, cells[len(names) :])):
+                    yield Row(line, {}, _MORE_CELLS.format(separator))
+                elif any(map(str.strip, cells)):
+                    yield Row(
+                        line, dict.fromkeys(names, "") | dict(zip(names, cells, strict=False))
+                    )
+                line, start = first + reader.line_num, position
+        except csv.Error:
+            yield Row(line, {}, _OPEN_QUOTATION)
+            line += 1
+            start = position = start + len(next(_lines(text, start)))
 
 
 def _has_csv_quoting(text: str, start: int, columns: int) -> bool:

@@ -4,6 +4,7 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import chain, islice
 
 from lexshift.corpus.decoding import decode
@@ -70,11 +71,14 @@ def _parquet(file: SourceFile, is_header: IsHeader, encoding: str | None) -> Tab
 
 def _workbook(file: SourceFile, is_header: IsHeader, encoding: str | None) -> Tables:
     import openpyxl  # as with pyarrow
+    from openpyxl.utils.escape import unescape
 
     def values(sheet: str) -> Iterator[list[str]]:
         try:
             workbook[sheet].reset_dimensions()  # some programs write them wrongly
-            yield from ([*map(_text, cells)] for cells in workbook[sheet].values)
+            yield from (
+                [_text(unescape(_text(cell))) for cell in cells] for cells in workbook[sheet].values
+            )
         except Exception as error:  # it passes on whatever its zip and XML readers raise
             raise InputError("a damaged workbook") from error
 
@@ -102,16 +106,21 @@ def _under_header(lines: Iterable[list[str]], is_header: IsHeader) -> Table | No
 
 
 def _record(number: int, fields: Mapping[str, object]) -> Row:
-    return Row(number, {column_name(_text(name)): _text(value) for name, value in fields.items()})
+    # Of `text` and `_text`, the plain name wins.
+    names = sorted(fields, key=lambda name: name.lower() == column_name(name))
+    return Row(number, {column_name(_text(name)): _text(fields[name]) for name in names})
 
 
 def _text(value: object) -> str:
     if value is None or value != value:  # NaN is how pandas writes a blank
         return ""
     if isinstance(value, bytes):
-        return decode(value)
+        with suppress(InputError):
+            return decode(value)
+        return ""  # such as a hash
     if isinstance(value, list):
-        return "\n\n".join(map(_text, value))
+        parts = list(map(_text, value))  # paragraphs, or words
+        return ("\n\n" if any(" " in part for part in parts) else " ").join(parts)
     # JSON can spell half a surrogate pair, which no file can store.
     return str(value).encode(errors="replace").decode()
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from lexshift.corpus.index import CorpusIndex
+from lexshift.corpus.layout import GROUPS_TO_SPLIT
 from lexshift.corpus.search import Term
 from lexshift.gateway.pair_scorer import PairScorer
 from lexshift.gateway.query import Query
@@ -47,7 +48,9 @@ async def scan(study: Study, count: int) -> list[api.WordChangeResult]:
     }
     candidates = sorted(largest, key=largest.__getitem__, reverse=True)[:count]
     results = await study.run([Term(word) for word in candidates])
+    whole = await study.compute(corpus.select, replace(query.selection, fold=None))
     for result in results:
+        result.method.divided_documents = any(0 < n < GROUPS_TO_SPLIT for n in whole.group_counts)
         result.method.searched_words = len(words)
     return results
 

@@ -14,7 +14,7 @@ from lexshift.gateway.query import Query
 from lexshift.gateway.shift_cache import ShiftCache
 from lexshift.gateway.shift_meter import ShiftMeter
 from lexshift.gateway.tally import Tally
-from lexshift.gateway.verdicts import add_q_values, add_verdicts
+from lexshift.gateway.verdicts import add_q_values, add_verdicts, choose_lead
 from lexshift.scoring.change import BOOTSTRAPS, MIN_USAGES, permutations_for
 from lexshift.scoring.drift import frequency, nearest_in_frequency, reference_pool
 from lexshift.scoring.language import language_code
@@ -54,14 +54,20 @@ class Study:
             for term, own in zip(terms, counts, strict=True)
         ]
         await self.compute(add_q_values, results)
+        groups = await self.compute(self._group_counts)
+        for result in results:
+            await self.compute(choose_lead, result, groups)
         if meter and self.query.with_drift:
             shifts = await meter.measure(workloads, self.tally)
             for result, words in zip(results, references, strict=True):
-                await self.compute(add_verdicts, result, [shifts[word] for word in words])
+                await self.compute(add_verdicts, result, [shifts[word] for word in words], groups)
         return results
 
     def workload(self, counts: Iterable[int]) -> int:
         return sum(min(int(count), self.query.size) for count in counts)
+
+    def _group_counts(self) -> Sequence[int]:
+        return self.corpus.select(self.query.selection).group_counts if self.corpus else ()
 
     def _counts(self, term: Term) -> list[int]:
         if self.corpus is None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from lexshift.gateway.shift_cache import Shifts
 from lexshift.scoring.drift import SIGNIFICANCE, Drift, Verdict, q_values, verdict
+from lexshift.scoring.sampling import MIN_DOCUMENTS
 from lexshift.v1 import lexshift_pb2 as api
 
 
@@ -15,30 +16,49 @@ def add_q_values(results: Sequence[api.WordChangeResult]) -> None:
         result.method.tests = len(tested)
 
 
-def add_verdicts(result: api.WordChangeResult, references: Sequence[Shifts]) -> None:
-    """Over many periods, some shift is bound to be large, so the largest meets the largest."""
-    scored = {n: c for n, c in enumerate(result.comparisons) if c.HasField("shift")}
-    for number, comparison in enumerate(result.comparisons):
-        if number in scored:
-            _judge(comparison, comparison, (shifts[number] for shifts in references))
-        else:
-            comparison.verdict = Verdict.TOO_FEW
-    if not scored:
-        result.verdict = Verdict.TOO_FEW
-        return
-    lead = max(scored.values(), key=lambda each: (_is_significant(each), each.shift))
-    known = ([each for n in scored if (each := shifts[n]) is not None] for shifts in references)
-    _judge(result, lead, (max(shifts, default=None) for shifts in known))
+def choose_lead(result: api.WordChangeResult, group_counts: Sequence[int]) -> None:
+    def weight(number: int) -> tuple[bool, bool, bool, float]:
+        each = result.comparisons[number]
+        is_sound = not _is_a_burst(result, each, group_counts)
+        return each.HasField("shift"), is_sound, _is_significant(each), each.shift
+
+    result.lead = max(range(len(result.comparisons)), key=weight)
 
 
-def _judge(
-    message: api.Comparison | api.WordChangeResult,
-    comparison: api.Comparison,
-    reference_shifts: Iterable[float | None],
+def add_verdicts(
+    result: api.WordChangeResult, references: Sequence[Shifts], group_counts: Sequence[int]
 ) -> None:
-    if drift := Drift.around(comparison.shift, reference_shifts):
-        message.drift.CopyFrom(api.Drift(**vars(drift)))
-        message.verdict = verdict(comparison.shift, _is_significant(comparison), drift)
+    """Over many periods, some shift is bound to be large, so the largest meets the largest."""
+
+    def judge(
+        message: api.Comparison | api.WordChangeResult,
+        comparison: api.Comparison,
+        shifts: Iterable[float | None],
+    ) -> None:
+        if not comparison.HasField("shift"):
+            message.verdict = Verdict.TOO_FEW
+        elif _is_a_burst(result, comparison, group_counts):
+            message.verdict = Verdict.FEW_DOCUMENTS
+        elif drift := Drift.around(comparison.shift, shifts):
+            message.drift.CopyFrom(api.Drift(**vars(drift)))
+            message.verdict = verdict(comparison.shift, _is_significant(comparison), drift)
+
+    for number, comparison in enumerate(result.comparisons):
+        judge(comparison, comparison, (shifts[number] for shifts in references))
+    scored = [n for n, each in enumerate(result.comparisons) if each.HasField("shift")]
+    known = ([each for n in scored if (each := shifts[n]) is not None] for shifts in references)
+    judge(result, result.comparisons[result.lead], (max(each, default=None) for each in known))
+
+
+def _is_a_burst(
+    result: api.WordChangeResult, comparison: api.Comparison, group_counts: Sequence[int]
+) -> bool:
+    """A word from a few of many documents has their topics in its shift. Other words do not."""
+    return any(
+        period.documents < MIN_DOCUMENTS <= groups
+        for period, groups in zip(result.periods, group_counts, strict=False)
+        if period.label in (comparison.earlier, comparison.later)
+    )
 
 
 def _is_significant(comparison: api.Comparison) -> bool:

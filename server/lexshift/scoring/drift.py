@@ -30,6 +30,7 @@ class Verdict(StrEnum):
     CHANGED = "changed"
     DRIFT = "ordinary drift"
     NO_EVIDENCE = "no evidence of change"
+    FEW_DOCUMENTS = "too few documents"
     TOO_FEW = "too few usages"
 
 

@@ -40,16 +40,28 @@ def calibrate(similarities: Scores, pairs: Sequence[JudgedPair], is_cosine: bool
     """Graded pairs give the line its shape, and binary ones say where it crosses 2.5."""
     labels = np.array([pair.label for pair in pairs])
     binary = np.array([pair.binary for pair in pairs])
-    shaping = binary if binary.all() else ~binary
+    shaping = ~binary if (~binary).sum() >= 2 * _PAIRS_PER_KNOT else np.ones(len(pairs), bool)
     line = fit_calibration(similarities[shaping], labels[shaping])
     knots = dict(zip(line.similarities, line.scores, strict=True))
     if is_cosine:
         knots |= {-1.0: LOWEST_SCORE, 1.0: HIGHEST_SCORE}  # so a usage scores 4 against itself
+    else:
+        knots |= _ends(line)
     same = labels[binary] > SENSE_BOUNDARY
     if same.any() and not same.all():
         knots = _cross_at(_sense_threshold(similarities[binary], same), knots)
     points, scores = zip(*sorted(knots.items()), strict=True)
     return Calibration(similarities=points, scores=scores)
+
+
+def _ends(line: Calibration) -> dict[float, float]:
+    """Carry the line on to 1 and 4 at its mean slope, or its outer pairs would all tie."""
+    (left, *_, right), (low, *_, high) = line.similarities, line.scores
+    run = (right - left) / (high - low)
+    return {
+        round(left - run * (low - LOWEST_SCORE), 6): LOWEST_SCORE,
+        round(right + run * (HIGHEST_SCORE - high), 6): HIGHEST_SCORE,
+    }
 
 
 def _sense_threshold(similarities: Scores, same: NDArray[np.bool_]) -> float:

@@ -14,16 +14,10 @@ from lexshift.training.data.judged import JudgedPair
 from lexshift.training.data.russian import rushifteval_gold
 from lexshift.training.data.sets import DATA_SETS, find_set
 from lexshift.training.data.usage_graphs import GraphWord
-from lexshift.training.recipe import PairRecipe, StoppingMetric
-
-_STOPPING_SETS: dict[StoppingMetric, str] = {
-    "en-acc": "mcl-wic-english-dev",
-    "nen-acc": "mcl-wic-others-dev",
-    "dev1-sentSpear": "rusemshift-dev1",
-    "dev2-sentSpear": "rusemshift-dev2",
-}
+from lexshift.training.recipe import STOPPING_SETS, PairRecipe
 
 _WORDS_FOR_A_REGRESSION = 10
+_PAIRS_FOR_A_CALIBRATION = 30
 
 Drawn = dict[str, list[JudgedPair]]  # by the set's name
 
@@ -127,10 +121,12 @@ class Drawer:
 def draw_curriculum(recipe: PairRecipe, drawer: Drawer) -> Curriculum:
     stages = [pooled(drawer.draw(stage.data, "training")) for stage in recipe.stages]
     stopping = [
-        drawer.whole(_STOPPING_SETS[stage.stopping.metric], "stopping") if stage.stopping else []
+        drawer.whole(STOPPING_SETS[stage.stopping.metric], "stopping") if stage.stopping else []
         for stage in recipe.stages
     ]
     calibration = drawer.draw(recipe.calibration or {}, "calibration")
+    if 0 < len(pooled(calibration)) < _PAIRS_FOR_A_CALIBRATION:
+        raise InputError(f"calibration needs {_PAIRS_FOR_A_CALIBRATION} pairs or more")
     words = drawer.words(recipe.word_scoring.data) if recipe.word_scoring else []
     return Curriculum(stages, stopping, calibration, words, drawer.sources)
 

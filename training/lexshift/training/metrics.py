@@ -1,5 +1,6 @@
 """Agreement between predictions and human judgments."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -23,22 +24,20 @@ class Estimate:
     low: float
     high: float
 
-    def fields(self, name: str) -> dict[str, float]:
-        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+    def fields(self, name: str) -> dict[str, float | None]:
+        fields = {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+        return {key: None if np.isnan(value) else value for key, value in fields.items()}
 
 
 def estimate(metric: Metric, predicted: ArrayLike, gold: ArrayLike) -> Estimate:
     """The interval is a seeded percentile bootstrap over the rows."""
     predictions, judgments = np.asarray(predicted), np.asarray(gold)
-    interval = stats.bootstrap(
-        (np.arange(len(judgments)),),
-        lambda rows: metric(predictions[rows], judgments[rows]),
-        n_resamples=_RESAMPLES,
-        vectorized=False,
-        method="percentile",
-        rng=np.random.default_rng(0),
-    ).confidence_interval
-    return Estimate(metric(predictions, judgments), float(interval.low), float(interval.high))
+    resamples = np.random.default_rng(0).integers(len(judgments), size=(_RESAMPLES, len(judgments)))
+    # A resample of a small set may be constant, and then has no correlation.
+    with warnings.catch_warnings(action="ignore"):
+        draws = [metric(predictions[rows], judgments[rows]) for rows in resamples]
+        low, high = np.nanquantile(draws, (0.025, 0.975)).tolist()
+    return Estimate(metric(predictions, judgments), low, high)
 
 
 def spearman(predicted: ArrayLike, gold: ArrayLike) -> float:

@@ -11,7 +11,6 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     ValidationError,
-    ValidationInfo,
     model_validator,
 )
 
@@ -31,13 +30,10 @@ from lexshift.training.data.sets import DATA_SETS
 _SHIPPED = Path(__file__).parent / "recipes"
 
 
-def _set_or_path(name: str, info: ValidationInfo) -> str:
-    if name in DATA_SETS:
-        return name
-    path = Path(info.context or "", name)
-    if not path.exists():
+def _set_or_path(name: str) -> str:
+    if name not in DATA_SETS and not Path(name).is_absolute():
         raise ValueError(f"no such file or data set; the sets are {', '.join(DATA_SETS)}")
-    return str(path.resolve())
+    return name
 
 
 SetName = Annotated[str, AfterValidator(_set_or_path)]
@@ -45,6 +41,12 @@ SetName = Annotated[str, AfterValidator(_set_or_path)]
 Draw = Annotated[dict[SetName, PositiveInt | Literal["all"]], Field(min_length=1)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 StoppingMetric = Literal["en-acc", "nen-acc", "dev1-sentSpear", "dev2-sentSpear"]
+STOPPING_SETS: dict[StoppingMetric, str] = {
+    "en-acc": "mcl-wic-english-dev",
+    "nen-acc": "mcl-wic-others-dev",
+    "dev1-sentSpear": "rusemshift-dev1",
+    "dev2-sentSpear": "rusemshift-dev2",
+}
 
 
 class Adapter(Section):
@@ -106,6 +108,12 @@ class PairRecipe(_Recipe):
             raise ValueError("adapter.first_layer is above architecture.layers")
         if self.architecture.head.probability:
             raise ValueError("architecture.head.probability follows from the last stage's loss")
+        trained_on = {name for stage in self.stages for name in stage.data}
+        for stage in self.stages:
+            if stage.stopping and STOPPING_SETS[stage.stopping.metric] in trained_on:
+                raise ValueError(f"{stage.stopping.metric} is measured on a set that is trained on")
+            if stage.stopping and stage.loss == "ranking" and "acc" in stage.stopping.metric:
+                raise ValueError("a ranking loss learns no threshold, so stop it on a sentSpear")
         has_scale = self.architecture.kind == "cross-encoder" and self.stages[-1].loss != "ranking"
         if not has_scale and not self.calibration:
             raise ValueError("a bi-encoder, or a ranking loss, needs [calibration]")
@@ -132,7 +140,7 @@ def load_recipe(
     fields = _overlay(_read(path, ()), overrides or {})
     schema = ContextRecipe if is_context_encoder(fields) else PairRecipe
     try:
-        return schema.model_validate(fields, context=path.parent)
+        return schema.model_validate(fields)
     except ValidationError as error:
         raise InputError(f"{path}: {describe_problems(error)}") from error
 
@@ -154,10 +162,27 @@ def _read(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
         fields = tomllib.loads(path.read_text("utf-8-sig"))
     except ValueError as error:
         raise InputError(f"{path} is not TOML in UTF-8: {error}") from error
+    _anchor_paths(fields, path.parent)
     if "extends" not in fields:
         return fields
     parent = _find(str(fields.pop("extends")), path.parent)
     return _overlay(_read(parent, (*children, path)), fields)
+
+
+def _anchor_paths(fields: dict[str, Any], folder: Path) -> None:
+    """A user's own data lies where the file that names it says, also when another extends it."""
+
+    def anchored(name: object) -> object:
+        is_path = isinstance(name, str) and name not in DATA_SETS and (folder / name).exists()
+        return str((folder / str(name)).resolve()) if is_path else name
+
+    stages = fields["stages"] if isinstance(fields.get("stages"), list) else []
+    places = [(table, "data") for table in (*stages, fields.get("word_scoring"))]
+    for table, key in (*places, (fields, "calibration"), (fields, "reference")):
+        if isinstance(table, dict) and isinstance(table.get(key), dict):
+            table[key] = {anchored(name): count for name, count in table[key].items()}
+        elif isinstance(table, dict) and key in table:
+            table[key] = anchored(table[key])
 
 
 def _overlay(fields: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

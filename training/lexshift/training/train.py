@@ -40,7 +40,7 @@ _CHECKPOINT_FILE = "checkpoint.pt"
 @dataclass(frozen=True)
 class Trained:
     bundle: Bundle
-    held_out: dict[str, float]  # a figure for each set that calibrated it
+    figures: dict[str, float]  # on each set that calibrated it
 
 
 def train(
@@ -60,7 +60,8 @@ def train(
     curriculum = draw_curriculum(recipe, Drawer(data, recipe.seed, tokenizer))
     out.mkdir(parents=True, exist_ok=True)
     # Without a GPU, accelerate joins several processes only if it is told to use the CPU.
-    accelerator = Accelerator(cpu=not torch.cuda.is_available())
+    # The learner chooses its own precision.
+    accelerator = Accelerator(cpu=not torch.cuda.is_available(), mixed_precision="no")
     learnt = Trainer(recipe, tokenizer, accelerator).fit(curriculum, out / _CHECKPOINT_FILE)
     accelerator.end_training()
     if not accelerator.is_main_process:

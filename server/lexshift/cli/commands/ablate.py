@@ -14,7 +14,7 @@ from lexshift.scoring.errors import InputError
 from lexshift.training.ablations import Scale, figure_recipes
 from lexshift.training.data.files import data_folder
 from lexshift.training.evaluation import figures
-from lexshift.training.evaluation.benchmarks import BENCHMARKS, Part, refuse_seen
+from lexshift.training.evaluation.benchmarks import BENCHMARKS, Part, refuse_fitted, refuse_seen
 from lexshift.training.evaluation.plots import plot_comparison
 from lexshift.training.evaluation.served import Row
 from lexshift.training.recipe import PairRecipe
@@ -27,9 +27,11 @@ def run(arguments: Namespace) -> None:
     if arguments.model and arguments.figure != [3]:
         raise InputError("--model is for --figure 3 alone; the others train their own models")
     data = partial(data_folder, arguments.data)
-    name = "rushifteval" if arguments.split == "test" else "rusemshift"
+    # A finished model has been fitted to the dev words.
+    split = arguments.split or ("test" if arguments.model else "dev")
+    name = "rushifteval" if split == "test" else "rusemshift"
     benchmark = BENCHMARKS[name]
-    parts = {part: benchmark.read(data, arguments.split, part) for part in benchmark.parts}
+    parts = {part: benchmark.read(data, split, part) for part in benchmark.parts}
     arguments.out.mkdir(parents=True, exist_ok=True)
     rows = []
     for figure in arguments.figure or (1, 2, 3):
@@ -37,7 +39,9 @@ def run(arguments: Namespace) -> None:
         for setting, bundle in _bundles(arguments, figure):
             for part in parts:
                 refuse_seen(bundle, name, part, parts[part].pairs)
-            own += _measure(figure, setting, bundle, list(parts.values()))
+                if figure == 3:
+                    refuse_fitted(bundle, parts[part])
+            own += _measure(figure, setting, bundle, list(parts.values()), arguments.partner)
         plot_comparison(own, arguments.out / f"figure{figure}.png")
         rows += own
     write_rows(arguments.format, rows)
@@ -69,8 +73,10 @@ def _trained(recipe: PairRecipe, arguments: Namespace, out: Path) -> Bundle:
     return Bundle.open(out)
 
 
-def _measure(figure: int, setting: str, bundle: Bundle, parts: Sequence[Part]) -> Iterator[Row]:
-    with connect(Namespace(model=str(bundle.folder))) as (client, name):
+def _measure(
+    figure: int, setting: str, bundle: Bundle, parts: Sequence[Part], partners: list[str]
+) -> Iterator[Row]:
+    with connect(Namespace(model=str(bundle.folder), partner=partners)) as (client, name):
         model = GatewayModel(client, name)
         for scoring in bundle.manifest_as(PairManifest).scorings if figure == 3 else [None]:
             scored = [

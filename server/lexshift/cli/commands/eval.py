@@ -10,6 +10,7 @@ from lexshift import client as sdk
 from lexshift.cli.connection import connect
 from lexshift.cli.output import note, stamp_fields, write_csv_file, write_rows
 from lexshift.cli.served import GatewayModel, without_errors
+from lexshift.gateway.pair_scorer import find_scoring
 from lexshift.models.bundle import (
     DEFAULT_MODEL,
     Bundle,
@@ -22,7 +23,13 @@ from lexshift.scoring.word_scoring import MEAN
 from lexshift.training.data.files import data_folder
 from lexshift.training.evaluation import cosimlex, figures
 from lexshift.training.evaluation.analysis import annotator_figures, serious_errors
-from lexshift.training.evaluation.benchmarks import Part, find_benchmark, refuse_seen
+from lexshift.training.evaluation.benchmarks import (
+    Part,
+    find_benchmark,
+    other_uses,
+    refuse_fitted,
+    refuse_seen,
+)
 from lexshift.training.evaluation.curves import sampling_curves
 from lexshift.training.evaluation.served import Row
 from lexshift.training.metrics import estimate
@@ -35,12 +42,13 @@ def run(arguments: Namespace) -> None:
     for option in _FOR_WORD_IN_CONTEXT if is_cosimlex else ("blend",):
         if getattr(arguments, option):
             raise InputError(f"--{option.replace('_', '-')} is not for {arguments.benchmark}")
-    write_rows(
-        arguments.format, _cosimlex(arguments) if is_cosimlex else _word_in_context(arguments)
-    )
+    if is_cosimlex:
+        write_rows(arguments.format, _cosimlex(arguments))
+    else:
+        _word_in_context(arguments)
 
 
-def _word_in_context(arguments: Namespace) -> list[Row]:
+def _word_in_context(arguments: Namespace) -> None:
     benchmark = find_benchmark(arguments.benchmark)
     (split,) = _among([arguments.split or benchmark.splits[0]], benchmark.splits, "--split")
     data = partial(data_folder, arguments.data)
@@ -54,8 +62,10 @@ def _word_in_context(arguments: Namespace) -> list[Row]:
         raise InputError("--word-scoring and --sampling need --pairs anew")
     if arguments.errors and "annotated" not in modes:
         raise InputError("--errors needs --pairs annotated")
-    if (arguments.errors or arguments.curves) and not all(part.words for part in parts.values()):
-        raise InputError("--errors and --curves need a set with usages of two periods")
+    if (arguments.errors or arguments.curves or "anew" in modes) and not all(
+        part.words for part in parts.values()
+    ):
+        raise InputError("--errors, --curves and --pairs anew need usages of two periods")
     if arguments.curves:
         from lexshift.training.evaluation.plots import plot_curves  # fails now, if it is missing
 
@@ -65,7 +75,7 @@ def _word_in_context(arguments: Namespace) -> list[Row]:
 
     rows: list[Row] = []
     with connect(arguments) as (client, name):
-        _check_unseen(_bundle_of(arguments, client), arguments.benchmark, parts)
+        _check_model(_bundle_of(arguments, client), arguments, parts)
         model = GatewayModel(client, name)
         if "annotated" in modes:
             scored = {name: figures.score_annotated(part, model) for name, part in parts.items()}
@@ -79,15 +89,15 @@ def _word_in_context(arguments: Namespace) -> list[Row]:
                 for name, part in parts.items()
             }
             rows += _rows(scored, {"split": split, "pairs": "anew", "scoring": scoring}, model)
+        for name, part in parts.items() if arguments.humans else ():
+            rows += [{"split": split, "part": name} | row for row in annotator_figures(part)]
+        write_rows(arguments.format, rows)
+        if "anew" in modes:
+            note("anew: the set's annotated usages, paired again, and not sampled from a corpus")
         if arguments.curves:
             points = list(sampling_curves(list(parts.values()), model))
             write_csv_file(arguments.curves / "curves.csv", points)
             plot_curves(points, arguments.curves / "curves.png")
-    if "anew" in modes:
-        note("anew: the set's annotated usages, paired again; they are not sampled from a corpus")
-    for name, part in parts.items() if arguments.humans else ():
-        rows += [{"split": split, "part": name} | row for row in annotator_figures(part)]
-    return rows
 
 
 def _rows(scored: Mapping[str, figures.Scored], setting: Row, model: GatewayModel) -> list[Row]:
@@ -105,14 +115,22 @@ def _bundle_of(arguments: Namespace, client: sdk.Client) -> Bundle | None:
     return next((bundle for bundle in shipped_bundles() if bundle.revision in revisions), None)
 
 
-def _check_unseen(bundle: Bundle | None, benchmark: str, parts: Mapping[str, Part]) -> None:
+def _check_model(bundle: Bundle | None, arguments: Namespace, parts: Mapping[str, Part]) -> None:
     if bundle is None:
         raise InputError(
             "the server's model is not one that ships, so its training data cannot be checked; "
             "give its bundle's folder with --model, without --server"
         )
+    benchmark = arguments.benchmark
+    for scoring in arguments.word_scoring:
+        find_scoring(bundle, scoring)
     for name, part in parts.items():
         refuse_seen(bundle, benchmark, name, part.pairs)
+        if set(arguments.word_scoring) - {MEAN}:
+            refuse_fitted(bundle, part)
+    for name, part in parts.items():
+        if uses := other_uses(bundle, part) & {"calibration", "stopping"}:
+            note(f"{name} served {bundle.name} for {' and '.join(sorted(uses))}, which flatters it")
     if bundle.seen_pairs() is None:
         note(f"{bundle.name} was trained elsewhere: make sure that it has not seen {benchmark}")
 

@@ -12,6 +12,6 @@ from lexshift.training.train import train
 def run(arguments: Namespace) -> None:
     recipe = load_recipe(arguments.recipe)
     if trained := train(recipe, partial(data_folder, arguments.data), arguments.out):
-        for name, figure in trained.held_out.items():
-            note(f"{name}: {figure:.3f}")
+        for name, figure in trained.figures.items():
+            note(f"{name}, which calibrated it: {figure:.3f}")
         note(f"wrote {recipe.name}, revision {trained.bundle.revision}, to {arguments.out}")

@@ -37,6 +37,8 @@ def _sampling(changes: Sequence[WordChange], record: RunRecord) -> Iterator[str]
             f"A first pass over a third of the texts ranked {method.searched_words:,} words; the "
             f"top {len(changes)} were tested on the rest, and only that test is reported."
         )
+    if method.divided_documents:
+        yield f"With so few {_unit(record)}s, the texts were divided in blocks of sentences."
     found = "by lemma" if has_lemmas(corpus.language) else "as spelt"
     if any((settings.words or {}).values()):
         found += " or by listed forms"
@@ -73,7 +75,7 @@ def _statistics(changes: Sequence[WordChange], record: RunRecord) -> Iterator[st
         )
     if (share := share_over_line(changes)) is not None:
         test = f"q < {SIGNIFICANCE}" if method.tests else "its interval lay above 0"
-        largest = "largest " if len(changes[0].periods) > 2 else ""
+        largest = "largest significant " if len(changes[0].periods) > 2 else ""
         yield (
             f"Following Dubossarsky, Weinshall and Grossman (2017), each word was set beside "
             f"{REFERENCE_WORDS} reference words of like frequency, drawn by lot and sampled alike. "

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
-from lexshift.scoring.errors import InputError
-from lexshift.scoring.usage import Usage
+from lexshift.scoring.calibration import HIGHEST_SCORE
+from lexshift.scoring.errors import InputError, naming_field
+from lexshift.scoring.usage import Usage, word_span
 from lexshift.training.data.files import require, unquoted_table
 from lexshift.training.data.judged import JudgedPair
 
@@ -49,6 +50,8 @@ def read_graph(folder: Path) -> GraphWord:
         for row in unquoted_table(folder / "uses.csv"):
             start, end = map(int, row["indexes_target_token"].split(":"))
             periods[row["grouping"]][row["identifier"]] = Usage(row["context"], start, end)
+            with naming_field(f"{folder}: {row['identifier']}"):
+                word_span(row["context"], start, end)
         period_of = {name: period for period, names in periods.items() for name in names}
         pairs, across = [], []
         for (one, other), judgments in _judgments(folder):
@@ -71,5 +74,7 @@ def _judgments(folder: Path) -> Iterator[tuple[tuple[str, str], dict[str, float]
     by_pair: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
     for row in unquoted_table(folder / "judgments.csv"):
         one, other = sorted([row["identifier1"], row["identifier2"]])
-        by_pair[one, other][row["annotator"]] = float(row["judgment"])
+        by_pair[one, other][row["annotator"]] = judgment = float(row["judgment"])
+        if judgment < 0 or judgment > HIGHEST_SCORE:
+            raise InputError(f"{folder}: {one} and {other} are judged {judgment:g}, not 0 to 4")
     yield from by_pair.items()

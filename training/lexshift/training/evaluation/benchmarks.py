@@ -18,6 +18,7 @@ from lexshift.training.data.word_in_context import COMEDI_LANGUAGES, MCL_LANGUAG
 class Part:
     pairs: list[JudgedPair]
     words: list[GraphWord] = field(default_factory=list)  # those with usages of two periods
+    source: str | None = None  # the name under which a recipe may draw these pairs
 
 
 @dataclass(frozen=True)
@@ -29,14 +30,15 @@ class Benchmark:
     default_pairs: str = "annotated"
 
 
-def _graphs(words: list[GraphWord]) -> Part:
+def _graphs(words: list[GraphWord], source: str | None = None) -> Part:
     pairs = [pair for word in words for pair in word.pairs]
-    return Part(pairs, [word for word in words if len(word.periods) == 2 and word.across])
+    return Part(pairs, [word for word in words if len(word.periods) == 2 and word.across], source)
 
 
 def _mcl_wic(data: Callable[[], Path], split: str, language: str) -> Part:
     first = MCL_TRAINING_ROWS if split == "dev" and language != "en" else 0
-    return Part(mcl_wic(data(), split, language)[first:])
+    source = f"mcl-wic-{'english' if language == 'en' else 'others'}-{split}"
+    return Part(mcl_wic(data(), split, language)[first:], source=source)
 
 
 BENCHMARKS = {
@@ -48,7 +50,9 @@ BENCHMARKS = {
     "rusemshift": Benchmark(
         ("dev",),
         ("dev1", "dev2"),
-        lambda data, split, part: _graphs(rusemshift(data(), split, int(part[-1]))),
+        lambda data, split, part: _graphs(
+            rusemshift(data(), split, int(part[-1])), f"rusemshift-{part}"
+        ),
     ),
     "mcl-wic": Benchmark(("test", "dev"), MCL_LANGUAGES, _mcl_wic),
     "comedi": Benchmark(
@@ -79,7 +83,9 @@ def refuse_seen(bundle: Bundle, benchmark: str, part: str, pairs: Sequence[Judge
         named = {
             source.name for source in bundle.manifest.training_data if source.use == "training"
         }
-        if Path(benchmark).name.lower() in named:
+        if "comedi" in named:  # which is made of these sets' pairs
+            named |= {"rushifteval", "rusemshift", "dwug-en"}
+        if Path(benchmark).name.lower().replace("_", "-") in named:
             raise InputError(
                 f"{bundle.name!r} was trained on {benchmark}, so it cannot be measured on it"
             )
@@ -87,4 +93,17 @@ def refuse_seen(bundle: Bundle, benchmark: str, part: str, pairs: Sequence[Judge
         raise InputError(
             f"{bundle.name!r} was trained on {count:,} of the {len(pairs):,} pairs of {benchmark} "
             f"{part}, so it cannot be measured on them; choose another --part or set"
+        )
+
+
+def other_uses(bundle: Bundle, part: Part) -> set[str]:
+    """What the part's pairs did for the bundle, short of training it."""
+    return {each.use for each in bundle.manifest.training_data if each.name == part.source}
+
+
+def refuse_fitted(bundle: Bundle, part: Part) -> None:
+    if "word scoring" in other_uses(bundle, part):
+        raise InputError(
+            f"the word scorings of {bundle.name!r} were fitted on {part.source}, so they cannot be "
+            "measured on it"
         )

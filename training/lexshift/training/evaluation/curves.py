@@ -67,9 +67,12 @@ def sampling_curves(parts: Sequence[Part], model: ServedModel) -> Iterator[Row]:
             fmean(sampler.word_spearman(size, trim, repeat) for sampler in samplers)
             for repeat in range(REPEATS)
         ]
-        return {"curve": curve, "x": x, "word_spearman": fmean(figures), "spread": pstdev(figures)}
+        row = {"curve": curve, "x": x, "pairs": size}
+        return row | {"word_spearman": fmean(figures), "spread": pstdev(figures)}
 
     yield from (point("pairs", size, size, (0, 0)) for size in _SIZES if size <= max(most, 2))
+    # As many pairs at every trim as the deepest leaves, or the curve would show the sample's size.
+    left = min(most - 2 * (most * max(_TRIMS) // 100), max(_SIZES))
     for name, (short, long) in _SIDES.items():
         for trim in _TRIMS:
-            yield point(name, trim, max(_SIZES), (short * trim / 100, long * trim / 100))
+            yield point(name, trim, left, (short * trim / 100, long * trim / 100))

@@ -7,7 +7,6 @@ from statistics import fmean
 import numpy as np
 
 from lexshift.corpus.words import placed_words
-from lexshift.scoring.errors import InputError
 from lexshift.scoring.sampling import DEFAULT_SAMPLE_SIZE, Numbers, sample_as_the_paper
 from lexshift.scoring.usage import Usage
 from lexshift.training.data.judged import JudgedPair
@@ -38,8 +37,6 @@ def score_annotated(part: Part, model: ServedModel) -> Scored:
 
 def score_anew(part: Part, model: ServedModel, scoring: str, as_the_paper: bool) -> Scored:
     """The corpus that the paper sampled from is not public, so the annotated usages stand in."""
-    if not part.words:
-        raise InputError("only a set with usages of two periods can be paired anew")
     scores = {}
     for word in part.words:
         samples = [_as_the_paper(each) for each in word.samples] if as_the_paper else word.samples
@@ -76,7 +73,11 @@ def part_figures(scored: Scored) -> Row:
 def mean_figures(rows: Sequence[Row], parts: Sequence[Scored]) -> Row:
     """Parts that share their words get an interval too, from resampling the words together."""
     names = ("word_spearman", "sentence_spearman", "accuracy")
-    mean = {name: fmean(row[name] for row in rows) for name in names if name in rows[0]}
+    mean: Row = {
+        name: fmean(row[name] for row in rows)
+        for name in names
+        if all(row.get(name) is not None for row in rows)
+    }
     listed = {tuple(word.word for word in scored.words) for scored in parts}
     if "word_spearman" in mean and len(listed) == 1:
         mean |= _mean_word_spearman(parts).fields("word_spearman")

@@ -21,7 +21,7 @@ def plot_curves(rows: Sequence[Row], path: Path) -> None:
         axes = sizes if curve == "pairs" else trims
         axes.errorbar(x, y, spread, marker="o", markersize=4, capsize=3, label=curve)
     sizes.set(xlabel="pairs for each word", ylabel="wordSpear (bars: one deviation)")
-    trims.set(xlabel="% of sentences removed, from each side named")
+    trims.set(xlabel=f"% of sentences removed on each side named, at {rows[-1]['pairs']} pairs")
     trims.legend()
     figure.suptitle("The annotated usages, paired anew one to one")
     figure.savefig(path)
