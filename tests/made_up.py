@@ -7,7 +7,7 @@ from support import MONEY, RIVER, bank_usages
 
 ORDINARY = ["".join(letters) for letters in product("bdfgk", "aeiou", "lmnp")][:50]
 # So that the commonest hundred words, which pass for function words, are none of those above.
-_FILLER = " ".join("".join(letters) for letters in product("vwxyz", "aeiou", "rstv"))
+FILLER = " ".join("".join(letters) for letters in product("vwxyz", "aeiou", "rstv"))
 
 
 def _sentence(generator, word, topic):
@@ -40,7 +40,7 @@ def write_library(folder):
             sentences += [_sentence(generator, "lamp", now) for _ in range(9)]
         path = folder / f"author {'abcdefghijkl'[number // 10]}" / f"{year}-{number}.txt"
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(".\n\n".join([*sentences, f"{_FILLER} {_FILLER} {number}"]))
+        path.write_text(".\n\n".join([*sentences, f"{FILLER} {FILLER} {number}"]))
     return folder
 
 

@@ -11,8 +11,9 @@ from lexshift.scoring import senses
 from lexshift.scoring.calibration import Calibration
 from lexshift.scoring.course import turning_point
 from lexshift.scoring.drift import Drift, nearest_in_frequency, q_values, reference_pool, verdict
+from lexshift.scoring.forms import forms_differ
 from lexshift.scoring.periods import Years, check_periods
-from made_up import ORDINARY
+from made_up import FILLER, ORDINARY
 from support import MONEY, RIVER, bank_usages, marked, serving
 
 PERIODS = [(1800, 1899), (1900, 1999)]
@@ -208,3 +209,17 @@ def test_divided_periods_cover_every_year_once(first, length, step):
     check_periods(periods)
     assert sum(period.last - period.first + 1 for period in periods) == length + 1
     assert Years(1800, 2020).divided(20)[-2:] == [(1980, 1999), (2000, 2020)]
+
+
+def test_a_lemma_that_joins_two_words_is_flagged_and_not_scanned(index, learnt, tmp_path):
+    def text(year):
+        topic, form = (RIVER, "mounted") if year < 1900 else (MONEY, "mounting")
+        banks = [usage.text for usage in bank_usages(topic, 4, year)]
+        return " ".join([*banks, *(bank.replace("bank", form) for bank in banks), f"{FILLER} " * 9])
+
+    index({f"{year}.txt": f"{text(year)} {year}" for year in range(1880, 1920)})
+    with serving(learnt, corpus=tmp_path / "index ?#%") as client:
+        assert "other forms" in client.word_change("mount", PERIODS, **OPTIONS).comparisons[0].flags
+        words = {word.word for word in client.scan(PERIODS, drift=False, **OPTIONS)}
+    assert words & {"bank", "mount"} == {"bank"}
+    assert not forms_differ(dict.fromkeys("abcde", 1), dict.fromkeys("efghi", 1))

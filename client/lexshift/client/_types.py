@@ -146,7 +146,7 @@ class Comparison:
     q_value: float | None  # over all the comparisons of the call
     drift: Drift | None
     verdict: str | None  # for these two periods alone
-    flags: tuple[str, ...]  # "few documents", "name", "fixed phrase"
+    flags: tuple[str, ...]  # "few documents", "name", "fixed phrase", "other forms"
     word_score: float | None  # `compare` under the chosen word scoring
     sense_change: float | None  # the distance between the periods' sense shares, 0 to 1
     gained: tuple[int, ...]  # positions in `WordChange.senses`

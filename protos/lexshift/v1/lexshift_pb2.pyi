@@ -1309,7 +1309,9 @@ class Comparison(_message.Message):
 
     @_builtins.property
     def flags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Reasons to read the quotations first: "few documents", "name" and "fixed phrase"."""
+        """Reasons to read the quotations first: "few documents", "name", "fixed phrase" and
+        "other forms".
+        """
 
     @_builtins.property
     def gained(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:

@@ -11,6 +11,7 @@ from lexshift.gateway.encoded_word import EncodedWord
 from lexshift.gateway.evidence import Witness
 from lexshift.scoring.change import MIN_USAGES
 from lexshift.scoring.course import turning_point
+from lexshift.scoring.forms import forms_differ
 from lexshift.scoring.senses import gained_senses, sense_change
 from lexshift.v1 import lexshift_pb2 as api
 
@@ -84,6 +85,7 @@ class Finding:
             "few documents": change.few_documents,
             "name": max(each.name_share for each in habits) >= _FLAGGED_SHARE,
             "fixed phrase": max(each.phrase_share for each in habits) >= _FLAGGED_SHARE,
+            "other forms": forms_differ(first.forms, second.forms),
         }
         members = self._members[earlier], self._members[later]
         message.MergeFrom(

@@ -1,16 +1,20 @@
 """Searches the vocabulary: a cheap pass over some documents, then a test on the others."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from itertools import islice
 
 from lexshift.corpus.index import CorpusIndex
 from lexshift.corpus.layout import GROUPS_TO_SPLIT
 from lexshift.corpus.search import Term
 from lexshift.gateway.pair_scorer import PairScorer
 from lexshift.gateway.query import Query
+from lexshift.gateway.shift_cache import Shifts
 from lexshift.gateway.shift_meter import ShiftMeter
 from lexshift.gateway.study import Study
 from lexshift.scoring.drift import REFERENCE_WORDS
 from lexshift.scoring.errors import InputError
+from lexshift.scoring.forms import forms_differ
 from lexshift.scoring.sampling import MIN_DOCUMENTS
 from lexshift.v1 import lexshift_pb2 as api
 
@@ -21,6 +25,10 @@ _MIN_USAGES = 6
 _MIN_TEST_USAGES = 10
 # Where a period has so many documents, a word from only a few of them is a burst.
 _MANY_DOCUMENTS = 10
+_NOTHING_TO_SCAN = (
+    "no word is frequent enough in two of the periods for a scan; widen the periods, or name the "
+    "words to compare"
+)
 
 
 async def scan(study: Study, count: int) -> list[api.WordChangeResult]:
@@ -32,27 +40,40 @@ async def scan(study: Study, count: int) -> list[api.WordChangeResult]:
         if workload := await study.compute(_workload, corpus, query, word):
             words[word] = workload
     if not words:
-        raise InputError(
-            "no word is frequent enough in two of the periods for a scan; widen the periods, or "
-            "name the words to compare"
-        )
+        raise InputError(_NOTHING_TO_SCAN)
     meter = ShiftMeter(query, corpus, PairScorer(study.scorer.model, _SIDE_TOKENS), study.cache)
     to_test = min(count, len(words)) + REFERENCE_WORDS * study.query.with_drift
     test_work = to_test * study.query.size * len(query.periods)
     study.tally.expect(await meter.work_left(words) + test_work)
 
-    largest = {
-        word: max(known)
-        for word, shifts in (await meter.measure(words, study.tally)).items()
-        if (known := [shift for shift in shifts if shift is not None])
-    }
-    candidates = sorted(largest, key=largest.__getitem__, reverse=True)[:count]
+    shifts = await meter.measure(words, study.tally)
+    candidates = await study.compute(_candidates, corpus, query, shifts, count)
+    if not candidates:
+        raise InputError(_NOTHING_TO_SCAN)
     results = await study.run([Term(word) for word in candidates])
     whole = await study.compute(corpus.select, replace(query.selection, fold=None))
     for result in results:
         result.method.divided_documents = any(0 < n < GROUPS_TO_SPLIT for n in whole.group_counts)
         result.method.searched_words = len(words)
     return results
+
+
+def _candidates(
+    corpus: CorpusIndex, query: Query, shifts: Mapping[str, Shifts], count: int
+) -> list[str]:
+    """The largest shifts, but for lemmas that join one period's form to another's."""
+    largest = {
+        word: max(known)
+        for word, own in shifts.items()
+        if (known := [(s, two) for s, two in zip(own, query.couples, strict=True) if s is not None])
+    }
+
+    def is_one_word(word: str) -> bool:
+        found = corpus.find(Term(word), replace(query.selection, fold=None), 0)
+        return not forms_differ(*(found[period].forms for period in largest[word][1]))
+
+    ranked = sorted(largest, key=largest.__getitem__, reverse=True)
+    return list(islice(filter(is_one_word, ranked), count))
 
 
 def _vocabulary(corpus: CorpusIndex, choosing: Query, testing: Query) -> list[str]:

@@ -26,7 +26,7 @@ _MIN_EXPECTED_USAGES = 3
 class Clustering:
     """Chosen by benchmarks/senses.py."""
 
-    merge_above: float = 2.5  # the mean score at which two clusters are one sense
+    merge_above: float = 2.0  # the mean score at which two clusters are one sense
     min_share: float = 0.02  # of the usages; a smaller cluster is dissolved
 
 

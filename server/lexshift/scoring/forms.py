@@ -1,0 +1,20 @@
+"""Whether two periods use a lemma in different forms, as with disadvantage and disadvantaged."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+_MAX_OVERLAP = 0.25
+# A word with many forms and few usages overlaps little by chance.
+_SIGNIFICANCE = 0.001
+
+
+def forms_differ(earlier: Mapping[str, int], later: Mapping[str, int]) -> bool:
+    counts = np.array(
+        [[side.get(form, 0) for form in {*earlier, *later}] for side in (earlier, later)]
+    )
+    if (counts / counts.sum(1, keepdims=True)).min(0).sum() > _MAX_OVERLAP:
+        return False
+    from scipy.stats import chi2_contingency  # takes a second to import
+
+    return bool(chi2_contingency(counts).pvalue < _SIGNIFICANCE)
