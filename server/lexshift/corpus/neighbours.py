@@ -20,6 +20,7 @@ _COLLOCATES = 8
 _MIN_USAGES = 3
 # Without a corpus to count in, words this short pass for function words.
 _SHORT_WORD = 3
+_LONGEST_FUNCTION_WORD = 6  # a longer common word, such as "country", is the corpus's topic
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ def look_around(usage: Usage, language: str | None, common: Collection[str] | No
     def content(span: tuple[int, int]) -> str | None:
         word = lemma(text[slice(*span)], language or "")
         is_short = len(word) <= (_SHORT_WORD if common is None else 1) and not is_unspaced(word)
-        return None if is_short or word in (common or ()) or word[0].isdigit() else word
+        is_function_word = word in (common or ()) and len(word) <= _LONGEST_FUNCTION_WORD
+        return None if is_short or is_function_word or word[0].isdigit() else word
 
     phrases = set()
     if before and content(before[-1]) and not text[before[-1][1] : start].strip(" \n-"):
