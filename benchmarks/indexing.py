@@ -40,7 +40,7 @@ def write_copy(folder: Path, number: int) -> None:
 
 def index(source: Path, out: Path) -> float:
     """Start-up included."""
-    command = [sys.executable, "-m", "lexshift.cli", "index", source, "--language", "en"]
+    command = [sys.executable, "-m", "lexshift.cli", "index", str(source), "--language", "en"]
     started = time.monotonic()
     _, status, usage = os.wait4(subprocess.Popen([*command, "--out", out]).pid, 0)
     seconds = time.monotonic() - started

@@ -100,10 +100,13 @@ def _rows(
             position = match.end()
             yield match[0]
 
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     while position < len(text):
         reader = csv.reader(
-            lines(), delimiter=separator, quoting=quoting, skipinitialspace=padded, strict=True
+            lines(),
+            delimiter=separator,
+            quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+            skipinitialspace=padded,
+            strict=True,
         )
         first = line
         try:
