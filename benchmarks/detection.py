@@ -66,7 +66,8 @@ class Sample:
 
 class Model:
     def __init__(self, name: str) -> None:
-        bundle, placement = find_bundle(name), Placement.choose()
+        bundle = find_bundle(name)
+        placement = Placement.for_serving(bundle.manifest)
         self._manifest, self._tokenizer = bundle.manifest_as(PairManifest), bundle.tokenizer()
         self._network = Network.load(bundle, placement)
         print(f"{bundle.name}, revision {bundle.revision}, {placement.precision}")

@@ -48,7 +48,8 @@ Labeller = Callable[[Word], Numbers]
 
 
 def encode_words(folder: Path, model: str) -> tuple[list[Word], Calibration]:
-    bundle, placement = find_bundle(model), Placement.choose()
+    bundle = find_bundle(model)
+    placement = Placement.for_serving(bundle.manifest)
     manifest, tokenizer = bundle.manifest_as(PairManifest), bundle.tokenizer()
     trained = Network.load(bundle, placement)
     untrained = Network(bundle.backbone, manifest.architecture).place(placement).eval()

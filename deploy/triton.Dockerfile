@@ -5,7 +5,7 @@ COPY . /opt/lexshift
 # The image's Python backend is built for numpy 1.
 RUN pip install --no-cache-dir torch==2.13.0 "numpy==1.26.4" "/opt/lexshift[server]"
 
-RUN lexshift export --model base --out /models \
+RUN lexshift export --gpu --model base --out /models \
     && rm -rf /root/.cache/huggingface \
     && chmod -R a+rX /models
 

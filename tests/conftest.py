@@ -27,7 +27,7 @@ from tiny import make_backbone, make_bundle, make_context_bundle, pair_recipe
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-# Tests that compare scores closely mean fp32; those about bf16 ask for it.
+# Tests that compare scores closely mean fp32; those about other formats ask for them.
 os.environ["LEXSHIFT_PRECISION"] = "fp32"
 # Tests of batching and of faults must reach the encoder each time.
 os.environ["LEXSHIFT_CACHE_MIB"] = "0"

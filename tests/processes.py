@@ -124,13 +124,13 @@ class TritonProcess:
         for worker in psutil.Process(self.process.pid).children():
             worker.kill()
 
-    def ask(self, method, *arguments):
+    def ask(self, method, *arguments, seconds=10):
         """None if Triton does not answer."""
         with (
             suppress(InferenceServerException),
             triton.InferenceServerClient(self.address) as client,
         ):
-            return getattr(client, method)(*arguments, client_timeout=10)
+            return getattr(client, method)(*arguments, client_timeout=seconds)
 
     def counts(self, model):
         """Requests and executions, over all versions."""

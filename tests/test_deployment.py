@@ -64,7 +64,7 @@ def localise(tmp_path_factory, secrets):
 
     for image in ("gateway", "triton"):
         (export,) = [step for step in instructions(image, "RUN") if step.startswith("lexshift")]
-        run("bash", "-c", localise(export, image))
+        run("bash", "-c", localise(export, image).replace(" --gpu", ""))
     yield localise
     shutil.rmtree(root)
 

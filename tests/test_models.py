@@ -6,10 +6,13 @@ import shutil
 import numpy as np
 import pytest
 import torch
+from torch.nn.functional import scaled_dot_product_attention
 from transformers import AutoModel
 
+from lexshift.models import attention
 from lexshift.models.backbone import Backbone
 from lexshift.models.bundle import Bundle, shipped_bundles
+from lexshift.models.fusion import fuse
 from lexshift.models.manifest import BackboneSource
 from lexshift.models.network import Network
 from lexshift.models.precision import Placement
@@ -26,10 +29,13 @@ SEQUENCES = [
 ]
 
 
+@pytest.mark.parametrize("fused", [False, True])
 @pytest.mark.parametrize("family", ["xlm-roberta", "bert"])
-def test_the_encoder_equals_transformers(tmp_path, family):
+def test_the_encoder_equals_transformers(tmp_path, family, fused):
     make_backbone(tmp_path, family)
     ours = load_encoder(Backbone(BackboneSource(name=str(tmp_path))), [1, 2])
+    if fused:
+        fuse(ours, Placement("cpu", "fp32"), Batch.pack(SEQUENCES))
     assert len(ours.layers) == 2
     theirs = AutoModel.from_pretrained(tmp_path)
     for sequence, vectors in zip(SEQUENCES, ours(Batch.pack(SEQUENCES)), strict=True):
@@ -41,24 +47,34 @@ def test_the_encoder_equals_transformers(tmp_path, family):
         torch.testing.assert_close(vectors, torch.stack(expected), atol=1e-4, rtol=0)
 
 
-def test_bf16_is_close_to_fp32(tiny_cross):
-    full, half = (
-        Network.load(tiny_cross, Placement("cpu", precision)).infer(Batch.pack(SEQUENCES))
-        for precision in ("fp32", "bf16")
-    )
-    assert half.dtype == np.float32
-    assert 0 < np.abs(full - half).max() < 0.02
+def test_the_gpus_attention_gets_offsets_that_give_the_same_result(tiny_cross, monkeypatch):
+    """Its kernel needs a GPU, so a dense mask built from the same arguments stands in for it."""
+
+    def masked(queries, keys, values, rows, tokens, most_rows, most_tokens):
+        assert (rows.diff().max(), tokens.diff().max()) == (most_rows, most_tokens)
+        assert rows.dtype == tokens.dtype == torch.int32
+        own = [
+            torch.bucketize(torch.arange(len(each)), offsets, right=True)
+            for each, offsets in ((queries, rows), (keys, tokens))
+        ]
+        by_head = (each.transpose(0, 1) for each in (queries, keys, values))
+        attended = scaled_dot_product_attention(*by_head, own[0][:, None] == own[1])
+        return attended.transpose(0, 1)
+
+    network = Network.load(tiny_cross, Placement("cpu", "fp32"))
+    expected = network.infer(Batch.pack(SEQUENCES))
+    monkeypatch.setattr(attention, "_has_flash_kernel", lambda _: True)
+    monkeypatch.setattr(attention, "varlen_attn", masked)
+    monkeypatch.delattr(attention, "_one_by_one")
+    np.testing.assert_allclose(network.infer(Batch.pack(SEQUENCES)), expected, atol=1e-5)
 
 
-@pytest.mark.parametrize(
-    ("capabilities", "precision"),
-    [({"avx2": True}, "fp32"), ({"avx512_bf16": True}, "bf16"), ({"amx_bf16": True}, "bf16")],
-)
-def test_bf16_is_chosen_only_where_the_processor_has_it(monkeypatch, capabilities, precision):
-    assert torch.cpu.get_capabilities().keys() & {"avx512_bf16", "neon"}
-    monkeypatch.delenv("LEXSHIFT_PRECISION")
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: capabilities)
-    assert Placement.choose("cpu").precision == precision
+def test_a_pass_never_reads_a_value_back_from_its_device(tiny_cross, monkeypatch):
+    """Tensors on the meta device have no values, so a read would raise."""
+    network = Network.load(tiny_cross, Placement("meta", "bf16"))
+    monkeypatch.setattr(attention, "_has_flash_kernel", lambda _: True)
+    with torch.inference_mode():
+        assert network(Batch.pack(SEQUENCES)).shape == (3, 1)
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+import torch
 
 from lexshift.cli.commands import demo
 from lexshift.models.bundle import find_bundle
@@ -12,7 +13,7 @@ from lexshift.models.precision import Placement
 from lexshift.scoring.batch import Batch
 from lexshift.scoring.tokens import WindowFormat
 from lexshift.training.recipe import load_recipe
-from support import context, marked, scores_of
+from support import context, marked, scores_of, serving
 
 TRIPLES = [
     (
@@ -51,25 +52,37 @@ def test_base_scores_a_word_after_600_others(client):
     assert result.score > 2.5
 
 
-def test_base_in_bf16_stays_close_to_fp32_in_any_batch(xlmr_tokenizer):
+@pytest.mark.parametrize("precision", ["bf16", "int8"])
+def test_base_stays_close_to_fp32_in_any_batch(xlmr_tokenizer, precision):
     bundle = find_bundle("base")
     sequences = [
-        xlmr_tokenizer.sequence(xlmr_tokenizer.window(marked(t), WindowFormat(24)))
-        for t in TRIPLES[0]
+        xlmr_tokenizer.sequence(xlmr_tokenizer.window(marked(text), WindowFormat(24)))
+        for triple in TRIPLES
+        for text in triple
     ]
-    full, half = (Network.load(bundle, Placement("cpu", name)) for name in ("fp32", "bf16"))
+    full, fast = (Network.load(bundle, Placement("cpu", name)) for name in ("fp32", precision))
 
     def scores(network, groups):
         vectors = np.concatenate([network.infer(Batch.pack(group)) for group in groups])
         return bundle.manifest.calibration.apply(vectors @ vectors.T)
 
-    together = scores(half, [sequences])
-    assert together == pytest.approx(scores(full, [sequences]), abs=0.05)
-    assert together == pytest.approx(scores(half, [sequences[:1], sequences[1:]]), abs=0.05)
+    together = scores(fast, [sequences])
+    assert 0 < np.abs(together - scores(full, [sequences])).mean() < 0.05
+    assert together == pytest.approx(scores(fast, [[each] for each in sequences]), abs=0.05)
+
+
+def test_a_blend_names_each_precision_that_made_it(monkeypatch):
+    monkeypatch.delenv("LEXSHIFT_PRECISION")
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True})
+    item = (context("The {river} rose over its [bank]."),) * 2
+    with serving(find_bundle("base"), find_bundle("willgo-multi")) as client:
+        results = [next(client.compare_contexts([item], blends=b)) for b in ("paper", "default")]
+    assert [result.model.precision for result in results] == ["fp32", "fp32+int8"]
 
 
 def test_the_demo_ranks_changed_words_above_stable_ones(lexshift, monkeypatch):
-    # The real command and addresses, on fewer words and usages to keep the suite short.
+    # The real command, addresses and precision, on fewer words and usages to keep the suite short.
+    monkeypatch.delenv("LEXSHIFT_PRECISION")
     monkeypatch.setattr(demo, "CHANGED", ("care", "space"))
     monkeypatch.setattr(demo, "STABLE", ("soldier", "peace"))
     monkeypatch.setattr(demo, "_SAMPLE_SIZE", 15)

@@ -9,6 +9,7 @@ from unittest.mock import patch
 import numpy as np
 import psutil
 import pytest
+import torch
 from tritonclient import grpc as triton
 
 from foreign import make_deepmistake, make_xl_lexeme
@@ -176,6 +177,18 @@ def test_triton_local_exports_starts_and_stops(tiny, corpus, client, tmp_path_fa
     assert process.returncode == 0
     assert not psutil.wait_procs(children, timeout=10)[1]
     assert not list(scratch.glob("lexshift-*"))
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without a GPU")
+def test_a_model_exported_for_gpus_does_not_fall_back_on_the_cpu(tiny, tmp_path):
+    export = ("export", "--model", tiny.folder, "--out", tmp_path)
+    with TritonProcess(tmp_path) as server:
+        for options, is_ready in (((), True), (("--gpu",), False)):
+            assert run_lexshift(*export, *options).returncode == 0
+            server.ask("load_model", "tiny", seconds=120)
+            assert server.ask("is_model_ready", "tiny") == is_ready
+            server.ask("unload_model", "tiny")
+            wait_for(lambda: not server.ask("is_model_ready", "tiny"))
 
 
 def test_a_killed_gateway_leaves_no_triton(tmp_path_factory):

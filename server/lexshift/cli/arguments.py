@@ -110,6 +110,7 @@ def _add_model_commands(command: Command) -> None:
     export = command("export", "write a Triton model repository")
     export.add_argument("--out", type=Path, metavar="FOLDER", required=True)
     repeatable(export, "--model", "NAME|FOLDER", "export this model (default: every shipped one)")
+    export.add_argument("--gpu", action="store_true", help="never fall back on the CPU")
     export.add_argument("--config-only", action="store_true", help="leave out the weights")
 
 

@@ -29,15 +29,15 @@ class LayerSource:
     """A context encoder's z-scores: [passages, layers, measures]."""
 
     def __init__(self, model: LoadedModel) -> None:
-        self._model = model
+        self.model = model
         self._max_tokens = model.bundle.manifest_as(ContextManifest).architecture.passage_tokens
 
     def windows(self, passage: Passage) -> list[Window]:
-        return [passage_window(self._model.tokenizer, passage, self._max_tokens)]
+        return [passage_window(self.model.tokenizer, passage, self._max_tokens)]
 
     async def z_scores(self, windows: Sequence[Window]) -> Scores:
-        sequences = [self._model.tokenizer.sequence(window) for window in windows]
-        outputs = await self._model.encode(sequences)
+        sequences = [self.model.tokenizer.sequence(window) for window in windows]
+        outputs = await self.model.encode(sequences)
         rows = np.array([outputs[sequence] for sequence in sequences], np.float64)
         return rows.reshape(len(rows), -1, len(MEASURES))
 
@@ -46,6 +46,7 @@ class PairSource:
     """A word-in-context model's z-scores, from the two words as a pair of usages: [passages]."""
 
     def __init__(self, model: LoadedModel, partner: Partner) -> None:
+        self.model = model
         self._scorer = PairScorer(model)
         self._partner = partner
 
@@ -54,7 +55,7 @@ class PairSource:
 
     async def z_scores(self, windows: Sequence[Window]) -> Scores:
         pairs = consecutive_pairs(len(windows) // 2)
-        outputs = await self._scorer.model.encode(self._scorer.pairing.sequences(windows, pairs))
+        outputs = await self.model.encode(self._scorer.pairing.sequences(windows, pairs))
         similarities = self._scorer.similarities(windows, pairs, outputs)
         return (similarities - self._partner.centre) / self._partner.spread
 
@@ -89,6 +90,11 @@ class ContextScorer:
         for partner in sorted({term.model for blend in blends for term in blend if term.model}):
             sources[partner] = await _load_partner(catalog, manifest, partner)
         return cls(model, blends, sources)
+
+    @property
+    def models(self) -> list[LoadedModel]:
+        """The bundle's own first."""
+        return [source.model for source in self.sources.values()]
 
     async def score_contexts(
         self, items: Iterable[tuple[Passage, Passage]]

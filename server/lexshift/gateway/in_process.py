@@ -10,7 +10,7 @@ from lexshift.gateway.backend import CANARY_SECONDS, canary
 from lexshift.gateway.download import download
 from lexshift.models.bundle import Bundle
 from lexshift.models.network import Network
-from lexshift.models.precision import Placement
+from lexshift.models.precision import Placement, named_precision
 from lexshift.models.triton_contract import Runtime
 from lexshift.scoring.batch import Batch, Outputs
 from lexshift.scoring.errors import SetupError
@@ -41,11 +41,11 @@ class InProcessBackend:
         self._worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="encoder")
 
     async def start(self) -> None:
-        self._placement = Placement.choose()
+        named_precision()  # a misspelt one fails now, not at the first call
 
     async def load(self, bundle: Bundle) -> InProcessRunner:
         await download(bundle.backbone.files)
-        placement = self._placement
+        placement = Placement.for_serving(bundle.manifest)
         network = await asyncio.to_thread(Network.load, bundle, placement)
         if Bundle.open(bundle.folder).revision != bundle.revision:
             raise SetupError(f"the bundle of {bundle.name!r} has changed; send the gateway SIGHUP")

@@ -70,9 +70,9 @@ def write_scores(
 
 
 def write_contexts(
-    model: LoadedModel, outcomes: Sequence[ContextScore | InputError]
+    models: Sequence[LoadedModel], outcomes: Sequence[ContextScore | InputError]
 ) -> api.CompareContextsResponse:
-    response = api.CompareContextsResponse(model=write_stamp(model))
+    response = api.CompareContextsResponse(model=write_stamp(*models))
     for outcome in outcomes:
         if isinstance(outcome, InputError):
             response.results.add(error=str(outcome))
@@ -83,9 +83,8 @@ def write_contexts(
     return response
 
 
-def write_stamp(model: LoadedModel) -> api.ModelStamp:
+def write_stamp(model: LoadedModel, *partners: LoadedModel) -> api.ModelStamp:
+    precisions = dict.fromkeys(each.runner.runtime.precision for each in (model, *partners))
     return api.ModelStamp(
-        name=model.bundle.name,
-        revision=model.bundle.revision,
-        precision=model.runner.runtime.precision,
+        name=model.bundle.name, revision=model.bundle.revision, precision="+".join(precisions)
     )

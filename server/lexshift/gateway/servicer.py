@@ -72,7 +72,7 @@ class Servicer(LexshiftServiceServicer):
                 scores = await self._answer(
                     request.pairs, messages.read_passage, scorer.score_contexts
                 )
-                yield messages.write_contexts(scorer.model, scores)
+                yield messages.write_contexts(scorer.models, scores)
 
     async def WordChange(
         self, requests: AsyncIterator[api.WordChangeRequest], context: Context

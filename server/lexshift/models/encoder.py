@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from lexshift.models.attention import Runs, attend
 from lexshift.models.backbone import BackboneConfig
 from lexshift.scoring.batch import Batch
 
@@ -25,6 +26,8 @@ class Projection(nn.Linear):
 
 
 class Layer(nn.Module):
+    """As checkpoints and adapters know it. `FusedLayer` is the form that serves."""
+
     def __init__(self, config: BackboneConfig) -> None:
         super().__init__()
         width, inner = config.hidden_size, config.intermediate_size
@@ -39,28 +42,16 @@ class Layer(nn.Module):
         self.output_norm = nn.LayerNorm(width, config.layer_norm_eps)
         self.dropout = nn.Dropout(0)  # a recipe may raise it
 
-    def forward(
-        self, rows: Tensor, row_counts: list[int], tokens: Tensor, token_counts: list[int]
-    ) -> Tensor:
-        """New states for `rows`, each of which attends to the `tokens` of its own sequence."""
-        *queries, filler = self._by_sequence(self.query(rows), row_counts)
-        keys = self._by_sequence(self.key(tokens), token_counts)
-        values = self._by_sequence(self.value(tokens), token_counts)
-        # In fp32: at these lengths bf16 is no faster, and its backward pass is three times slower.
-        with torch.autocast(rows.device.type, enabled=False):
-            attended = [*map(functional.scaled_dot_product_attention, queries, keys, values)]
-        parts = [part.transpose(1, 2) for part in (*attended, filler)]
-        joined = torch.cat(parts, dim=1).view(rows.shape)
-        rows = self.attention_norm(rows + self.dropout(self.mix(joined)))
+    def forward(self, tokens: Tensor, runs: Runs, kept: Tensor | slice, kept_runs: Runs) -> Tensor:
+        """New states for the `kept` tokens, which attend to all of their own sequence."""
+        rows = tokens[kept]
+        attended = attend(
+            self.query(rows), self.key(tokens), self.value(tokens), self.heads, kept_runs, runs
+        )
+        rows = self.attention_norm(rows + self.dropout(self.mix(attended)))
         update = self.contract(functional.gelu(self.expand(rows)))
         output: Tensor = self.output_norm(rows + self.dropout(update))
         return output
-
-    def _by_sequence(self, rows: Tensor, counts: list[int]) -> list[Tensor]:
-        """[1, heads, rows, head width] for each sequence, and last for the filler."""
-        by_head = rows.float().view(1, len(rows), self.heads, -1)
-        parts = torch.split(by_head, [*counts, len(rows) - sum(counts)], dim=1)
-        return [part.transpose(1, 2) for part in parts]
 
 
 class Encoder(nn.Module):
@@ -73,7 +64,7 @@ class Encoder(nn.Module):
         width = config.hidden_size
         self.config = config
         self.output_layers = frozenset(output_layers)
-        self.pool = torch.amax if max_pooling else torch.mean
+        self.pooling = "max" if max_pooling else "mean"
         self.words = nn.Parameter(torch.empty(config.vocab_size, width))
         self.positions = nn.Parameter(torch.empty(config.max_position_embeddings, width))
         self.segments = nn.Parameter(torch.empty(config.type_vocab_size, width))
@@ -81,7 +72,11 @@ class Encoder(nn.Module):
         self.layers = nn.ModuleList(Layer(config) for _ in range(max(output_layers)))
 
     def forward(self, batch: Batch) -> Tensor:
-        """[sequences, targets, output layers, width], the layers in rising order."""
+        """[sequences, targets, output layers, width], the layers in rising order.
+
+        Every size comes from the batch's own arrays, so nothing here waits for a GPU.
+        """
+        device = self.words.device
         starts = np.cumsum(batch.lengths) - batch.lengths
         positions = np.arange(len(batch.input_ids)) - np.repeat(starts, batch.lengths)
         tokens = self.embedding_norm(
@@ -93,22 +88,24 @@ class Encoder(nn.Module):
         spans = (batch.targets + starts[:, None, None]).reshape(-1, 2)
         pieces = self._filled(np.concatenate([np.arange(*span) for span in spans]))
         piece_counts = batch.targets[..., 1] - batch.targets[..., 0]
-        lengths = batch.lengths.tolist()
+        runs = Runs.of(batch.lengths.tolist(), device)
+        by_sequence = Runs.of(piece_counts.sum(1).tolist(), device)
+        by_target = Runs.of(piece_counts.ravel().tolist(), device)
 
         states = []
         *inner_layers, last_layer = self.layers
         for number, layer in enumerate(inner_layers, start=1):
-            tokens = layer(tokens, lengths, tokens, lengths)
+            tokens = layer(tokens, runs, slice(None), runs)
             if number in self.output_layers:
                 states.append(tokens[pieces])
         # Nothing reads the last layer's other rows, so they are not computed.
-        states.append(last_layer(tokens[pieces], piece_counts.sum(1).tolist(), tokens, lengths))
+        states.append(last_layer(tokens, runs, pieces, by_sequence))
 
         stacked = torch.stack(states, dim=1)[: piece_counts.sum()]
-        by_target = torch.split(stacked, piece_counts.ravel().tolist())
-        pooled = torch.stack([self.pool(target, 0) for target in by_target])
+        pooled = torch.segment_reduce(stacked, self.pooling, offsets=by_target.offsets, unsafe=True)
         return pooled.view(*piece_counts.shape, *pooled.shape[1:])
 
     def _filled(self, indexes: NDArray[Any]) -> Tensor:
-        filled = np.pad(indexes, (0, -len(indexes) % _ROW_STEP))
-        return torch.tensor(filled, device=self.words.device)
+        step = _ROW_STEP if self.words.is_cpu else 1
+        filled = np.pad(indexes, (0, -len(indexes) % step))
+        return torch.from_numpy(filled).to(self.words.device, non_blocking=True)

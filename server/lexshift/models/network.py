@@ -11,12 +11,14 @@ from torch import Tensor, nn
 from lexshift.models.backbone import Backbone
 from lexshift.models.bundle import WEIGHTS_FILE, Bundle
 from lexshift.models.encoder import Projection
+from lexshift.models.fusion import fuse
 from lexshift.models.heads import MeasureHead, PairHead, VectorHead
-from lexshift.models.manifest import Architecture, ContextArchitecture, PairManifest
+from lexshift.models.manifest import Architecture, ContextArchitecture, Manifest, PairManifest
 from lexshift.models.precision import Placement
 from lexshift.models.pretrained import load_encoder
 from lexshift.scoring.batch import Batch, Outputs
 from lexshift.scoring.errors import SetupError
+from lexshift.scoring.tokens import TokenSequence
 
 
 class Network(nn.Module):
@@ -50,7 +52,8 @@ class Network(nn.Module):
             raise SetupError(
                 f"the {WEIGHTS_FILE} of {bundle.name!r} is damaged or does not fit its manifest"
             ) from error
-        return network.place(placement).eval()
+        fuse(network.encoder, placement, _sample(manifest))
+        return network.to(placement.device).eval()
 
     def merge(self, weights: Mapping[str, Tensor], adapter_scale: float) -> None:
         """Take a bundle's head, and add its adapters into the backbone's matrices."""
@@ -78,3 +81,9 @@ class Network(nn.Module):
     def infer(self, batch: Batch) -> Outputs:
         with torch.inference_mode():
             return self.forward(batch).cpu().numpy()
+
+
+def _sample(manifest: Manifest) -> Batch:
+    """The bundle's probes: text in several scripts, which needs no tokenizer."""
+    ids = [probe.input_ids for probe in manifest.probes]
+    return Batch.pack([TokenSequence(each, ((0, len(each)),)) for each in ids])

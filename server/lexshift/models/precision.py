@@ -6,10 +6,13 @@ from typing import Self
 
 import torch
 
+from lexshift.models.manifest import Manifest
 from lexshift.models.triton_contract import PRECISION_VARIABLE
 from lexshift.scoring.errors import SetupError
 
-_DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16}
+_PRECISIONS = ("fp32", "bf16", "int8")
+# int8 is a default only where its error has been measured: in bi-encoders on these.
+_INT8_BACKBONES = ("FacebookAI/xlm-roberta-base",)
 
 
 @dataclass(frozen=True)
@@ -18,24 +21,54 @@ class Placement:
     precision: str
 
     @classmethod
-    def choose(cls, device: str | None = None) -> Self:
-        """The fastest format that the device has instructions for, unless the user named one."""
-        device = device or ("cuda" if torch.cuda.is_available() else "cpu")
-        precision = os.environ.get(PRECISION_VARIABLE, "").lower() or (
-            "bf16" if _has_native_bf16(device) else "fp32"
+    def for_training(cls, device: str | None = None) -> Self:
+        """The fastest floating-point format that the device has, unless the user named one."""
+        device = device or _best_device()
+        named = named_precision()
+        return cls(device, named if named and named != "int8" else _fastest_float(device))
+
+    @classmethod
+    def for_serving(cls, manifest: Manifest, device: str | None = None) -> Self:
+        """The fastest format that suits the model and the device, unless the user named one."""
+        named = named_precision()
+        device = device or ("cpu" if named == "int8" else _best_device())
+        capabilities = torch.cpu.get_capabilities()
+        has_int8 = device == "cpu" and capabilities.get("avx2")
+        if named == "int8" and not has_int8:
+            raise SetupError(
+                f"int8 needs an x86 processor with AVX2; set {PRECISION_VARIABLE} to fp32 or bf16"
+            )
+        prefers_int8 = (
+            has_int8
+            # AMX multiplies so fast that rounding the inputs would cost more than it saves.
+            and not capabilities.get("amx_bf16")
+            and manifest.architecture.kind == "bi-encoder"
+            and manifest.backbone.name in _INT8_BACKBONES
         )
-        if precision not in _DTYPES:
-            raise SetupError(f"{PRECISION_VARIABLE} must be one of {', '.join(_DTYPES)}")
-        return cls(device, precision)
+        return cls(device, named or ("int8" if prefers_int8 else _fastest_float(device)))
 
     @property
     def dtype(self) -> torch.dtype:
-        return _DTYPES[self.precision]
+        """Of the floating-point products."""
+        return torch.bfloat16 if self.precision == "bf16" else torch.float32
 
 
-def _has_native_bf16(device: str) -> bool:
+def _best_device() -> str:
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def named_precision() -> str:
+    named = os.environ.get(PRECISION_VARIABLE, "").lower()
+    if named and named not in _PRECISIONS:
+        raise SetupError(f"{PRECISION_VARIABLE} must be one of {', '.join(_PRECISIONS)}")
+    return named
+
+
+def _fastest_float(device: str) -> str:
     # Without these instructions torch emulates bf16, several times slower than fp32.
-    if device != "cpu":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    capabilities = torch.cpu.get_capabilities()
-    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+    if device == "cpu":
+        capabilities = torch.cpu.get_capabilities()
+        native = capabilities.get("avx512_bf16") or capabilities.get("amx_bf16")
+    else:
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    return "bf16" if native else "fp32"

@@ -12,7 +12,7 @@ from lexshift.models import triton_contract as contract
 from lexshift.models.bundle import BACKBONE_FOLDER, MANIFEST_FILE, WEIGHTS_FILE, Bundle
 from lexshift.scoring.errors import InputError
 
-_CONFIG_FILE = "config.pbtxt"
+CONFIG_FILE = "config.pbtxt"
 _MODEL_FILE = "model.py"
 _MODEL_SOURCE = Path(lexshift.models.__file__).with_name("triton_model.py")
 
@@ -27,7 +27,7 @@ _LIVE_VERSIONS = 2
 def export_configuration(bundle: Bundle, repository: Path) -> None:
     """Write a model's `config.pbtxt`, and the `model.py` of its first version."""
     _write_model_file(repository / bundle.name / "1")
-    _write_config(repository / bundle.name)
+    _write_config(repository / bundle.name, _model_config(bundle.name))
 
 
 def export_model(bundle: Bundle, repository: Path, *, link_backbone: bool = False) -> None:
@@ -64,8 +64,19 @@ def export_model(bundle: Bundle, repository: Path, *, link_backbone: bool = Fals
         if exported:
             version.rename(model / version.name)
         else:
-            _write_config(version.parent)
+            _write_config(version.parent, _model_config(bundle.name))
             version.parent.rename(model)
+
+
+def require_gpu(model: Path) -> None:
+    """Have Triton run an exported model on every GPU, and fail where it finds none."""
+    try:
+        config = text_format.Parse((model / CONFIG_FILE).read_text("utf-8"), triton.ModelConfig())
+    except text_format.ParseError as error:
+        raise InputError(f"{model / CONFIG_FILE} is damaged: {error}") from error
+    for group in config.instance_group or [config.instance_group.add(count=1)]:
+        group.kind = triton.ModelInstanceGroup.KIND_GPU
+    _write_config(model, config)
 
 
 def _write_model_file(version: Path) -> None:
@@ -73,10 +84,8 @@ def _write_model_file(version: Path) -> None:
     shutil.copyfile(_MODEL_SOURCE, version / _MODEL_FILE)
 
 
-def _write_config(model: Path) -> None:
-    (model / _CONFIG_FILE).write_text(
-        text_format.MessageToString(_model_config(model.name)), "utf-8"
-    )
+def _write_config(model: Path, config: triton.ModelConfig) -> None:
+    (model / CONFIG_FILE).write_text(text_format.MessageToString(config), "utf-8")
 
 
 def _model_config(name: str) -> triton.ModelConfig:

@@ -32,7 +32,8 @@ class LocalModel:
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
         architecture = bundle.manifest_as(PairManifest).architecture
-        return cls(Network.load(bundle, Placement.choose()), bundle.tokenizer(), architecture)
+        network = Network.load(bundle, Placement.for_training())
+        return cls(network, bundle.tokenizer(), architecture)
 
     def similarities(self, pairs: UsagePairs) -> Scores:
         """Uncalibrated."""

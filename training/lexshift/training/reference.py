@@ -42,7 +42,7 @@ def fit_context_model(
     if len(passages) < 2:
         raise InputError("reference: draw more sentences")
 
-    network = Network(backbone, recipe.architecture).place(Placement.choose())
+    network = Network(backbone, recipe.architecture).place(Placement.for_training())
     windows = (passage_window(tokenizer, p, recipe.architecture.passage_tokens) for p in passages)
     packed = list(batches(map(tokenizer.sequence, windows)))
     vectors = torch.cat([network.encoder(batch) for batch in tqdm(packed, "measuring")])

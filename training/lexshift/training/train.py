@@ -96,7 +96,7 @@ def _finish(
     scale = recipe.adapter.scale if recipe.adapter else 0
     network = Network(backbone, architecture)
     network.merge(weights, scale)
-    model = LocalModel(network.place(Placement.choose()).eval(), tokenizer, architecture)
+    model = LocalModel(network.place(Placement.for_training()).eval(), tokenizer, architecture)
 
     calibration = own_scale(architecture.head.probability)
     if held_out := pooled(curriculum.calibration):

@@ -37,7 +37,7 @@ class Trainer:
         self._recipe = recipe
         self._tokenizer = tokenizer
         self._accelerator = accelerator
-        self.learner = Learner(recipe, Placement.choose(str(accelerator.device)))
+        self.learner = Learner(recipe, Placement.for_training(str(accelerator.device)))
         self._model = accelerator.prepare(self.learner)
 
     def fit(self, curriculum: Curriculum, path: Path) -> dict[str, Tensor]:

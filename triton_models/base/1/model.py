@@ -20,11 +20,10 @@ class TritonPythonModel:
         if not np.__version__.startswith("1."):
             raise RuntimeError("Triton corrupts tensors under numpy 2; install numpy<2")
         on_gpu = arguments["model_instance_kind"] == "GPU"
-        placement = Placement.choose(
-            f"cuda:{arguments['model_instance_device_id']}" if on_gpu else "cpu"
-        )
+        device = f"cuda:{arguments['model_instance_device_id']}" if on_gpu else "cpu"
         version = Path(arguments["model_repository"], arguments["model_version"])
         bundle = Bundle.open(version / contract.BUNDLE_FOLDER)
+        placement = Placement.for_serving(bundle.manifest, device)
         self._network = Network.load(bundle, placement)
         self._targets = bundle.manifest.architecture.targets
         runtime = contract.Runtime(

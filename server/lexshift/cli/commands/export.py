@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from lexshift.cli.output import note
 from lexshift.models.bundle import find_bundle, shipped_bundles, with_shipped_partners
-from lexshift.training.export import export_configuration, export_model
+from lexshift.training.export import export_configuration, export_model, require_gpu
 
 
 def run(arguments: Namespace) -> None:
@@ -13,3 +13,5 @@ def run(arguments: Namespace) -> None:
     for bundle in with_shipped_partners(chosen):
         note(f"writing {arguments.out / bundle.name}")
         export(bundle, arguments.out)
+        if arguments.gpu:
+            require_gpu(arguments.out / bundle.name)

@@ -1,0 +1,137 @@
+"""Checks the GPU path against fp32, and times it beside transformers in half precision.
+
+It needs no data and no network: the weights are random, in XLM-R's shapes.
+"""
+
+import argparse
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import cosine_similarity
+from transformers import XLMRobertaConfig, XLMRobertaModel
+
+from lexshift.models.backbone import Backbone
+from lexshift.models.fusion import fuse
+from lexshift.models.manifest import BackboneSource
+from lexshift.models.precision import Placement
+from lexshift.models.pretrained import load_encoder
+from lexshift.scoring.batch import Batch, batches
+from lexshift.scoring.tokens import TokenSequence
+
+ROUNDS = 5
+LEAST_COSINE = 0.999
+SIDE_TOKENS, SCRIPT_SIDE_TOKENS, SCRIPT_BATCH = 24, 62, 32
+JOINED = 4  # the batches that one gateway has at Triton, which joins them
+PADDING = 1
+
+
+@dataclass(frozen=True)
+class Shape:
+    width: int
+    layers: int
+    vocabulary: int = 250_002
+
+
+SHAPES = {"base": Shape(768, 11), "large": Shape(1024, 20), "tiny": Shape(64, 2, 100)}
+
+
+def sentences(count: int, vocabulary: int, side: int) -> list[TokenSequence]:
+    """The same sentences for any `side`, with about 19 tokens on each side of the word."""
+    generator, made = np.random.default_rng(0), []
+    for _ in range(count):
+        left, right = generator.geometric(1 / 19, 2)
+        ids = generator.integers(3, vocabulary, left + 2 + right).tolist()
+        kept = min(left, side)
+        window = ids[left - kept : left + 2 + side]
+        made.append(TokenSequence((0, *window, 2), ((kept + 1, kept + 3),)))
+    return made
+
+
+def script(model: XLMRobertaModel, sequences: Sequence[TokenSequence]) -> Tensor:
+    order = np.argsort([len(each.ids) for each in sequences])
+    vectors = []
+    for start in range(0, len(order), SCRIPT_BATCH):
+        batch = [sequences[number] for number in order[start : start + SCRIPT_BATCH]]
+        padded = [each.ids + (PADDING,) * (len(batch[-1].ids) - len(each.ids)) for each in batch]
+        ids = torch.tensor(padded, device=model.device)
+        spans = torch.tensor([[*range(*each.targets[0])] for each in batch], device=model.device)
+        states = model(ids, ids != PADDING).last_hidden_state
+        vectors.append(states.take_along_dim(spans[..., None], 1).float().mean(1))
+    return torch.cat(vectors).cpu()[np.argsort(order)]
+
+
+def lexshift(encoder: Callable[[Batch], Tensor], sequences: Sequence[TokenSequence]) -> Tensor:
+    packed = list(batches(sequences))
+    passes = (Batch.join(packed[n : n + JOINED]) for n in range(0, len(packed), JOINED))
+    return torch.cat([encoder(batch).flatten(1).cpu() for batch in passes])
+
+
+@torch.inference_mode()
+def measure(name: str, device: str, count: int) -> bool:
+    shape = SHAPES[name]
+    config = XLMRobertaConfig(
+        vocab_size=shape.vocabulary,
+        hidden_size=shape.width,
+        intermediate_size=4 * shape.width,
+        num_attention_heads=shape.width // 64,
+        num_hidden_layers=shape.layers,
+        max_position_embeddings=514,
+    )
+    torch.manual_seed(0)
+    model = XLMRobertaModel(config, add_pooling_layer=False).eval()
+    short, long = (sentences(count, shape.vocabulary, n) for n in (SIDE_TOKENS, SCRIPT_SIDE_TOKENS))
+    with tempfile.TemporaryDirectory() as folder:
+        model.save_pretrained(folder)
+        encoder = load_encoder(Backbone(BackboneSource(name=folder)), [shape.layers])
+        fuse(encoder, Placement(device, "bf16"), Batch.pack(short[:1]))
+        encoder.to(device).eval()
+
+    expected = script(model.to(device), short)
+    cosine = cosine_similarity(lexshift(encoder, short), expected).min().item()
+    if device == "cuda":
+        torch.cuda.set_sync_debug_mode("error")  # raises if the pass waits for the GPU
+        encoder(Batch.pack(short[:SCRIPT_BATCH]))
+        torch.cuda.set_sync_debug_mode("default")
+
+    script(model.bfloat16(), long)  # to warm up
+    sides: list[Callable[[], Tensor]] = [
+        lambda: lexshift(encoder, short),
+        lambda: script(model, long),
+        lambda: script(model, short),
+    ]
+    seconds = np.zeros(len(sides))
+    for number, side in [*enumerate(sides)] * ROUNDS:
+        started = time.perf_counter()
+        side()  # each ends by reading its results back
+        seconds[number] += time.perf_counter() - started
+    print(
+        f"{name}: least cosine with fp32 {cosine:.5f}; {ROUNDS * count / 2 / seconds[0]:,.0f} "
+        f"pairs a second, {seconds[1] / seconds[0]:.1f}× the script, or "
+        f"{seconds[2] / seconds[0]:.1f}× if it takes our window"
+    )
+    return cosine >= LEAST_COSINE
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda", help="cpu rehearses")
+    parser.add_argument("--shapes", choices=SHAPES, nargs="+", default=["base", "large"])
+    parser.add_argument("--usages", type=int, default=4096)
+    arguments = parser.parse_args(argv)
+    if arguments.device == "cuda":
+        if not torch.cuda.is_available():
+            sys.exit("torch finds no GPU; it needs its CUDA build")
+        print(torch.cuda.get_device_name())
+    results = [measure(name, arguments.device, arguments.usages) for name in arguments.shapes]
+    if not all(results):
+        sys.exit(f"a cosine is under {LEAST_COSINE}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,42 @@
+"""How fast the encoder could be, if it did nothing but multiply its matrices."""
+
+import time
+from collections.abc import Callable, Sequence
+
+import torch
+
+from lexshift.models.bundle import Bundle
+from lexshift.models.products import IntegerProduct, float_product
+from lexshift.scoring.batch import BATCH_TOKENS
+from lexshift.scoring.tokens import TokenSequence
+
+_REPEATS = 30
+
+
+def operations(bundle: Bundle, sequences: Sequence[TokenSequence]) -> int:
+    """Of the weights' products. Attention's own are about 1% more, and are left out."""
+    config, layers = bundle.backbone.config(), bundle.manifest.architecture.layers
+    width = config.hidden_size
+    projecting, rest = 3 * width**2, width**2 + 2 * width * config.intermediate_size
+    tokens = sum(len(each.ids) for each in sequences)
+    pieces = sum(end - start for each in sequences for start, end in each.targets)
+    return 2 * (layers * tokens * projecting + ((layers - 1) * tokens + pieces) * rest)
+
+
+def throughput(bundle: Bundle, precision: str) -> float:
+    """Operations a second, for the layer's largest product run over and over."""
+    config = bundle.backbone.config()
+    weight = torch.randn(config.intermediate_size, config.hidden_size)
+    rows = torch.rand(BATCH_TOKENS, config.hidden_size) * 255
+    product: Callable[[torch.Tensor], torch.Tensor]
+    if precision == "int8":
+        product, rows = IntegerProduct(weight, 127), rows.to(torch.uint8)
+    else:
+        rows = rows.to(torch.bfloat16 if precision == "bf16" else torch.float32)
+        product = float_product(weight.to(rows.dtype), weight[:, 0].to(rows.dtype))
+    times = []
+    for _ in range(_REPEATS):
+        started = time.perf_counter()
+        product(rows)
+        times.append(time.perf_counter() - started)
+    return 2 * len(rows) * weight.numel() / sorted(times)[_REPEATS // 2]

@@ -1,0 +1,50 @@
+"""A gateway's memory while it scores 100,000 pairs of mixed lengths, with its default cache."""
+
+import argparse
+import random
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
+from pathlib import Path
+
+from benchmarks.speed.service import gateway, memory_mib
+from benchmarks.speed.text import for_sdk, unlabelled_pairs
+from lexshift.models.bundle import find_bundle
+from lexshift.scoring.usage import Usage
+from lexshift.training.data.files import data_folder
+
+PAIRS, READINGS = 100_000, 10
+LARGEST_CALL = 200
+# Mostly short, which keeps the run short, with a tail beyond the model's window.
+MEAN_SIDE_CHARACTERS = 12
+
+
+def cropped(usages: Sequence[Usage], generator: random.Random) -> Iterator[Usage]:
+    """Real sentences cut at random, and numbered so that each is new to the cache."""
+    for number in range(PAIRS + 1):
+        usage, label = generator.choice(usages), f"{number % 1000} "
+        before, after = (round(generator.expovariate(1 / MEAN_SIDE_CHARACTERS)) for _ in range(2))
+        left = label + usage.text[max(usage.start - before, 0) : usage.start] + " "
+        text = left + usage.text[usage.start : usage.end + after]
+        yield Usage(text, len(left), len(left) + usage.end - usage.start)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path)
+    usages = [u for pair in unlabelled_pairs(data_folder(parser.parse_args().data)) for u in pair]
+    generator, base = random.Random(0), find_bundle("base")
+    pairs = pairwise(cropped(usages, generator))
+    with gateway(base) as served:
+        print(f"{served.runtime(base.name).precision}; loaded:", end=" ")
+        print(f"{memory_mib(served.process, 'VmRSS'):,.0f} MiB")
+        for reading in range(1, READINGS + 1):
+            share = islice(pairs, PAIRS // READINGS)
+            while call := for_sdk(islice(share, generator.randint(1, LARGEST_CALL))):
+                served.score(call, base.name)
+            now = memory_mib(served.process, "VmRSS")
+            print(f"{reading * PAIRS // READINGS:,} pairs: {now:,.0f} MiB", flush=True)
+        print(f"peak: {memory_mib(served.process):,.0f} MiB")
+
+
+if __name__ == "__main__":
+    main()

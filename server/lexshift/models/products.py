@@ -1,0 +1,87 @@
+"""A layer's matrix products for serving, each with its weights laid out for one kernel."""
+
+from collections.abc import Callable
+from functools import cache
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+Product = Callable[[Tensor], Tensor]
+
+_FLOAT_CHANNELS = 16
+_ZERO_LEVEL = 128  # the fast kernels take unsigned inputs
+
+
+def float_product(weight: Tensor, bias: Tensor) -> Product:
+    if weight.is_cpu and _onednn_has(weight.dtype):
+        # Not torch's own choice, MKL, which runs at less than half the speed on AMD's processors.
+        packed = torch.ops.mkldnn._reorder_linear_weight(weight, 1024)
+        dtype = weight.dtype
+        return lambda rows: torch.ops.mkldnn._linear_pointwise(
+            rows.to(dtype), packed, bias, "none", [], ""
+        )
+    return lambda rows: functional.linear(rows.to(weight.dtype), weight, bias)
+
+
+def _onednn_has(dtype: torch.dtype) -> bool:
+    return bool(
+        torch.cpu.get_capabilities().get("avx2")
+        and (dtype == torch.float32 or torch.ops.mkldnn._is_mkldnn_bf16_supported())
+    )
+
+
+class Int8Product:
+    """Plain int8 ruins XLM-R, a few of whose channels are huge. So each input channel is centred,
+    the widest stay in fp32, and each token has its own scale, which no batch-mate can move.
+    """
+
+    def __init__(self, weight: Tensor, bias: Tensor, sample: Tensor) -> None:
+        """`sample` holds typical inputs. A poor one costs precision, but nothing is clipped."""
+        centre = sample.mean(0)
+        spread = (sample - centre).square().mean(0).sqrt()
+        self._wide = (sample - centre).abs().amax(0).topk(min(_FLOAT_CHANNELS, len(centre))).indices
+        centre[self._wide] = 0
+        self._rest = float_product(weight[:, self._wide], bias + weight @ centre)
+
+        # Evens out the channels, so that inputs and weights share the rounding error.
+        smooth = ((spread + spread.mean()) / weight.square().mean(0).sqrt().clamp_min(1e-6)).sqrt()
+        smooth = smooth.clamp_min(1e-6)
+        self._gain = (1 / smooth).index_fill(0, self._wide, 0)
+        self._offset = -centre * self._gain
+        narrow = (weight * smooth).index_fill(1, self._wide, 0)
+        self._integers = IntegerProduct(narrow, _weight_levels())
+
+    def __call__(self, rows: Tensor) -> Tensor:
+        narrow = torch.addcmul(self._offset, rows, self._gain)
+        reach = torch.maximum(narrow.amax(1, keepdim=True), -narrow.amin(1, keepdim=True))
+        step = reach.clamp_min(1e-12) / (_ZERO_LEVEL - 1)
+        narrow.mul_(1 / step).add_(_ZERO_LEVEL + 0.5)  # the cast rounds down
+        products = self._integers(narrow.to(torch.uint8))
+        return self._rest(rows.index_select(1, self._wide)).addcmul_(products, step)
+
+
+class IntegerProduct:
+    """Of inputs that are already bytes, and weights rounded to `levels` either side of zero."""
+
+    def __init__(self, weight: Tensor, levels: int) -> None:
+        self._steps = weight.abs().amax(1).clamp_min(1e-12) / levels
+        self._zeros = torch.zeros(len(weight), dtype=torch.int64)
+        rounded = (weight / self._steps[:, None]).round().to(torch.int8)
+        self._packed = torch.ops.onednn.qlinear_prepack(rounded, [1024, weight.shape[1]])
+
+    def __call__(self, levels: Tensor) -> Tensor:
+        inputs, weights = (levels, 1.0, _ZERO_LEVEL), (self._packed, self._steps, self._zeros)
+        products: Tensor = torch.ops.onednn.qlinear_pointwise(
+            *inputs, *weights, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        return products
+
+
+@cache
+def _weight_levels() -> int:
+    """Without VNNI the kernel adds pairs of products in 16 bits, which full weights overflow."""
+    size = 64
+    largest = torch.full((size, size), 255, dtype=torch.uint8)
+    products = IntegerProduct(torch.ones(size, size), 127)(largest)
+    return 127 if torch.allclose(products, torch.tensor(size * (255.0 - _ZERO_LEVEL))) else 63
