@@ -9,7 +9,7 @@ import onnxruntime
 import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
-from transformers import AutoModel, PreTrainedTokenizerFast
+from transformers import AutoModel, PreTrainedTokenizerFast, logging
 
 from benchmarks.speed.text import Pair
 from lexshift.models.backbone import TOKENIZER_FILE
@@ -34,6 +34,7 @@ class _States(nn.Module):
     def __init__(self, bundle: Bundle) -> None:
         super().__init__()
         manifest, weights = bundle.manifest_as(PairManifest), _weights(bundle)
+        logging.set_verbosity_error()  # about the layers that are left out
         self.model = AutoModel.from_pretrained(
             bundle.backbone.files()[TOKENIZER_FILE].parent,
             num_hidden_layers=manifest.architecture.layers,
@@ -146,9 +147,9 @@ def export_onnx(bundle: Bundle, model: Path) -> None:
         dynamo=False,
     )
     fused = optimize_model(plain, "bert", config.num_attention_heads, config.hidden_size, None, 0)
-    quantize_dynamic(
-        fused.model, model, per_channel=True, extra_options={"DefaultTensorType": 1}
-    )  # 1 is fp32, for the fused nodes whose type ONNX cannot infer
+    fused.model.opset_import.add(domain="com.microsoft", version=1)
+    fp32 = {"DefaultTensorType": 1}  # for the fused nodes, whose types ONNX cannot infer
+    quantize_dynamic(fused.model, model, per_channel=True, extra_options=fp32)
 
 
 def _weights(bundle: Bundle) -> dict[str, Tensor]:
