@@ -57,10 +57,10 @@ class Sample:
         own = np.flatnonzero(np.isin(self.documents, among))
         return self.part(own[sample_across_documents(self.documents[own], SAMPLE, seed)])
 
-    def planted(self, donated: Outputs, share: float, seed: Sequence[int]) -> "Sample":
+    def planted(self, donor: Outputs, share: float, seed: Sequence[int]) -> "Sample":
         generator, vectors = np.random.default_rng(seed), self.vectors.copy()
         count = round(share * len(vectors))
-        vectors[generator.permutation(len(vectors))[:count]] = donated[:count]
+        vectors[generator.permutation(len(vectors))[:count]] = donor[:count]
         return Sample(vectors, self.documents)
 
 
@@ -154,20 +154,26 @@ def dating(model: Model, pools: Sequence[Sample], donors: Sequence[Outputs], sha
     print(f"dating, planted in {share:.0%}: exact {exact:.0%}, within one period {near:.0%}")
 
 
+def donated(model: Model, word: str, hits: Sequence[DatedUsage]) -> Outputs:
+    swapped = [
+        Usage(u.text[: u.start] + word + u.text[u.end :], u.start, u.start + len(word))
+        for u in (hit.usage for hit in hits)
+    ]
+    return np.random.default_rng(0).permutation(model.encode(swapped))
+
+
 def english(model: Model) -> None:
     selection = Selection(PERIODS)
-    pools, moderns, donors = [], [], []
+    pools, moderns, donors, modern_donors = [], [], [], []
     with indexed(speeches(), "en") as corpus:
         words = frequent_words(corpus, selection, (2 * SAMPLE, SAMPLE))
         for word, donor in tqdm(zip(words[:WORDS], words[WORDS:], strict=False), total=WORDS):
             pools.append(model.sample(corpus.find(Term(word), selection, 2 * SAMPLE)[0].sample))
             moderns.append(model.sample(corpus.find(Term(word), selection, SAMPLE)[1].sample))
-            given = [hit.usage for hit in corpus.find(Term(donor), selection, DONATED)[0].sample]
-            swapped = [
-                Usage(u.text[: u.start] + word + u.text[u.end :], u.start, u.start + len(word))
-                for u in given
-            ]
-            donors.append(np.random.default_rng(0).permutation(model.encode(swapped)))
+            # From the period that receives them, or they would undo a part of its drift.
+            old, new = corpus.find(Term(donor), selection, DONATED)
+            donors.append(donated(model, word, old.sample))
+            modern_donors.append(donated(model, word, new.sample))
 
     def halves(seed: int) -> list[tuple[Sample, Sample]]:
         one, other = deal(pools, 2, seed)
@@ -179,7 +185,8 @@ def english(model: Model) -> None:
     power(model, halves(0), donors)
     print(f"power, {PERIODS[0]} against {PERIODS[1]}:")
     everything = deal(pools, 1, 0)[0]
-    power(model, [(p.drawn(everything, 0), m) for p, m in zip(pools, moderns, strict=True)], donors)
+    across = [(p.drawn(everything, 0), m) for p, m in zip(pools, moderns, strict=True)]
+    power(model, across, modern_donors)
     for share in (0, *SHARES[1:]):
         dating(model, pools, donors, share)
 

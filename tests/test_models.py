@@ -64,7 +64,7 @@ def test_the_gpus_attention_gets_offsets_that_give_the_same_result(tiny_cross, m
     network = Network.load(tiny_cross, Placement("cpu", "fp32"))
     expected = network.infer(Batch.pack(SEQUENCES))
     monkeypatch.setattr(attention, "_has_flash_kernel", lambda _: True)
-    monkeypatch.setattr(attention, "varlen_attn", masked)
+    monkeypatch.setattr("torch.nn.attention.varlen.varlen_attn", masked)
     monkeypatch.delattr(attention, "_one_by_one")
     np.testing.assert_allclose(network.infer(Batch.pack(SEQUENCES)), expected, atol=1e-5)
 

@@ -1,5 +1,6 @@
 """Which number format serves, and how far each may stray from fp32."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lexshift.models.bundle import find_bundle
+from lexshift.models.encoder import Projection
 from lexshift.models.network import Network
 from lexshift.models.precision import Placement
 from lexshift.models.products import Int8Product
@@ -89,6 +91,20 @@ def test_int8_does_not_overflow_on_a_processor_without_vnni():
         "PYTHONPATH": os.pathsep.join(sys.path),
     }
     assert subprocess.run([sys.executable, "-c", check], env=environment).returncode == 0
+
+
+def test_loading_in_int8_frees_the_fp32_weights_at_once(tiny):
+    def projections():
+        return sum(type(each) is Projection for each in gc.get_objects())
+
+    gc.collect()
+    gc.disable()  # a gateway freezes whatever garbage is left
+    try:
+        before = projections()
+        Network.load(tiny, Placement("cpu", "int8"))
+        assert projections() == before
+    finally:
+        gc.enable()
 
 
 def test_int8_takes_constant_inputs_and_empty_weights():

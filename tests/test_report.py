@@ -129,6 +129,20 @@ def test_a_record_replays(lexshift, library, corpus, learnt, tiny, tmp_path, mon
     assert "newer lexshift" in lexshift("replay", record, library)[2]
 
 
+@pytest.mark.parametrize("has_int8", [True, False])
+def test_a_record_replays_in_its_precision_where_that_runs(
+    lexshift, library, learnt, tmp_path, monkeypatch, has_int8
+):
+    model, record = ("--model", learnt.folder, "--format", "json"), tmp_path / "run.json"
+    monkeypatch.setenv("LEXSHIFT_PRECISION", "int8")
+    lexshift("change", library, "bank", *PERIODS, "--no-drift", "--record", record, *model)
+    monkeypatch.delenv("LEXSHIFT_PRECISION")
+    monkeypatch.setattr("torch.cpu.get_capabilities", lambda: {"avx2": has_int8})
+    _, output, notes = lexshift("replay", record, library, *model)
+    assert json.loads(output)["precision"] == ("int8" if has_int8 else "fp32")
+    assert ("made in int8" in notes) != has_int8
+
+
 def test_a_report_never_replaces_another_kind_of_file(lexshift, library):
     status, _, notes = lexshift("change", library, "bank", *PERIODS, "--report", library)
     assert (status, notes) == (1, "lexshift: --report must name a file that ends in .html\n")

@@ -8,6 +8,8 @@ import pytest
 from benchmarks.speed import gpu, gpu_triton, load
 from benchmarks.speed.analyzer import Analyzer
 from benchmarks.speed.service import gateway
+from lexshift.models import fusion
+from lexshift.models.attention import attend
 from lexshift.scoring.usage import Usage
 
 needs_data = pytest.mark.skipif(
@@ -21,8 +23,7 @@ def test_the_gpu_script_passes_on_the_cpu_and_can_fail(monkeypatch, capsys):
     arguments = ["--device", "cpu", "--shapes", "tiny", "--usages", "64"]
     gpu.main(arguments)
     assert "× the script" in capsys.readouterr().out
-    ours = gpu.lexshift
-    monkeypatch.setattr(gpu, "lexshift", lambda *given: ours(*given).roll(1, 0))
+    monkeypatch.setattr(fusion, "attend", lambda queries, *rest: attend(0 * queries, *rest))
     with pytest.raises(SystemExit, match="a cosine is under"):
         gpu.main(arguments)
 

@@ -4,10 +4,11 @@ The sides take turns at the same pairs, of RuShiftEval's dev words, which none h
 """
 
 import argparse
+import os
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
@@ -65,6 +66,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path)
     data = data_folder(parser.parse_args().data)
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""  # the scripts run on the processor
     base, cross = find_bundle(BASE), find_bundle("deepmistake")
     words = [word for part in RUSHIFTEVAL_PARTS for word in rushifteval(data, "dev", part)]
     judged = [pair for word in words for pair in word.across]
@@ -89,8 +91,10 @@ def main() -> None:
         warm_up = list(islice(fresh, 32))
         for side in sides:
             side.score(warm_up)
+        few = scripts.PAPER_BATCH // 2
+        paper.score(warm_up[:few])
         calls, matrix = Calls(fresh), defaultdict(list)
-        share, few = -(-len(pairs) // ROUNDS), scripts.PAPER_BATCH // 2
+        share = -(-len(pairs) // ROUNDS)
         for number in trange(ROUNDS):
             # Its batches all cost the same, and seconds each, so one a round is enough.
             paper.run(pairs[number * few : (number + 1) * few])
@@ -101,22 +105,25 @@ def main() -> None:
                 matrix[each].append(limit.throughput(base, each))
         peaks = {side.name: memory_mib(side.process) for side in (paper, *sides)}
 
-    def accuracy(scores: Sequence[float]) -> str:
+    def accuracy(side: Side) -> str:
+        scores, in_fp32 = side.scores, script if side in (script, runtime) else ours["fp32"]
         by_word = np.split(np.array(scores), np.cumsum([len(word.across) for word in words])[:-1])
         word = spearman([each.mean() for each in by_word], [each.compare or 0 for each in words])
-        gaps = np.abs(np.subtract(scores, ours["fp32"].scores))
+        gaps = np.abs(np.subtract(scores, in_fp32.scores))
         sentence = spearman(scores, [pair.label for pair in judged])
         return f"{word:.3f} | {sentence:.3f} | {gaps.mean():.3f}, {gaps.max():.2f}"
 
     print(f"{torch.cpu.get_capabilities()['cpu_name']}, {torch.get_num_threads()} threads")
     print(f"{len(pairs):,} pairs of {len(words)} words and parts; {BASE} {base.revision}")
-    print("| Side | Pairs a second | Peak MiB | By word | By pair | From fp32: mean, most |")
+    print(
+        "| Side | Pairs a second | Peak MiB | By word | By pair | From its own fp32: mean, most |"
+    )
     own = spearman(paper.scores, [pair.label for pair in judged[: len(paper.scores)]])
     print(f"| {paper.name} | {paper.rate:.2f} | {peaks[paper.name]:,.0f} | ", end="")
     print(f"| {own:.3f} on {len(paper.scores)} pairs | |")
     for side in sides:
         print(f"| {side.name} | {side.rate:.1f} | {peaks[side.name]:,.0f} | ", end="")
-        print(f"{accuracy(side.scores)} |")
+        print(f"{accuracy(side)} |")
     per_pair = limit.operations(base, [*set(sequences_of(base, pairs))]) / len(pairs)
     for each in precisions:
         rate = fmean(matrix[each]) / per_pair

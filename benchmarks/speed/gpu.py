@@ -27,7 +27,7 @@ from lexshift.scoring.tokens import TokenSequence
 ROUNDS = 5
 LEAST_COSINE = 0.999
 SIDE_TOKENS, SCRIPT_SIDE_TOKENS, SCRIPT_BATCH = 24, 62, 32
-JOINED = 4  # the batches that one gateway has at Triton, which joins them
+JOINED = 4  # the batches that a busy gateway has at Triton, which joins them
 PADDING = 1
 
 
@@ -38,7 +38,7 @@ class Shape:
     vocabulary: int = 250_002
 
 
-SHAPES = {"base": Shape(768, 11), "large": Shape(1024, 20), "tiny": Shape(64, 2, 100)}
+SHAPES = {"base": Shape(768, 11), "large": Shape(1024, 20), "tiny": Shape(512, 3, 100)}
 
 
 def sentences(count: int, vocabulary: int, side: int) -> list[TokenSequence]:
@@ -66,9 +66,11 @@ def script(model: XLMRobertaModel, sequences: Sequence[TokenSequence]) -> Tensor
     return torch.cat(vectors).cpu()[np.argsort(order)]
 
 
-def lexshift(encoder: Callable[[Batch], Tensor], sequences: Sequence[TokenSequence]) -> Tensor:
+def lexshift(
+    encoder: Callable[[Batch], Tensor], sequences: Sequence[TokenSequence], joined: int = JOINED
+) -> Tensor:
     packed = list(batches(sequences))
-    passes = (Batch.join(packed[n : n + JOINED]) for n in range(0, len(packed), JOINED))
+    passes = (Batch.join(packed[n : n + joined]) for n in range(0, len(packed), joined))
     return torch.cat([encoder(batch).flatten(1).cpu() for batch in passes])
 
 
@@ -85,6 +87,9 @@ def measure(name: str, device: str, count: int) -> bool:
     )
     torch.manual_seed(0)
     model = XLMRobertaModel(config, add_pooling_layer=False).eval()
+    for name_in_model, weight in model.named_parameters():
+        if name_in_model.endswith(("query.weight", "key.weight")):
+            weight *= 3  # as drawn, attention is so even that a fault in it would not show
     short, long = (sentences(count, shape.vocabulary, n) for n in (SIDE_TOKENS, SCRIPT_SIDE_TOKENS))
     with tempfile.TemporaryDirectory() as folder:
         model.save_pretrained(folder)
@@ -99,12 +104,15 @@ def measure(name: str, device: str, count: int) -> bool:
         encoder(Batch.pack(short[:SCRIPT_BATCH]))
         torch.cuda.set_sync_debug_mode("default")
 
-    script(model.bfloat16(), long)  # to warm up
+    model.bfloat16()
     sides: list[Callable[[], Tensor]] = [
         lambda: lexshift(encoder, short),
         lambda: script(model, long),
         lambda: script(model, short),
+        lambda: lexshift(encoder, short, joined=1),
     ]
+    for side in sides:
+        side()  # to warm up
     seconds = np.zeros(len(sides))
     for number, side in [*enumerate(sides)] * ROUNDS:
         started = time.perf_counter()
@@ -113,7 +121,8 @@ def measure(name: str, device: str, count: int) -> bool:
     print(
         f"{name}: least cosine with fp32 {cosine:.5f}; {ROUNDS * count / 2 / seconds[0]:,.0f} "
         f"pairs a second, {seconds[1] / seconds[0]:.1f}× the script, or "
-        f"{seconds[2] / seconds[0]:.1f}× if it takes our window"
+        f"{seconds[2] / seconds[0]:.1f}× if it takes our window; "
+        f"{seconds[1] / seconds[3]:.1f}× without joining batches"
     )
     return cosine >= LEAST_COSINE
 
@@ -125,8 +134,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--usages", type=int, default=4096)
     arguments = parser.parse_args(argv)
     if arguments.device == "cuda":
-        if not torch.cuda.is_available():
-            sys.exit("torch finds no GPU; it needs its CUDA build")
+        if not torch.cuda.is_available() or Placement.for_training().precision != "bf16":
+            sys.exit("this needs torch's CUDA build, and a GPU that serves in bf16")
         print(torch.cuda.get_device_name())
     results = [measure(name, arguments.device, arguments.usages) for name in arguments.shapes]
     if not all(results):

@@ -30,7 +30,7 @@ def throughput(bundle: Bundle, precision: str) -> float:
     rows = torch.rand(BATCH_TOKENS, config.hidden_size) * 255
     product: Callable[[torch.Tensor], torch.Tensor]
     if precision == "int8":
-        product, rows = IntegerProduct(weight, 127), rows.to(torch.uint8)
+        product, rows = IntegerProduct(weight), rows.to(torch.uint8)
     else:
         rows = rows.to(torch.bfloat16 if precision == "bf16" else torch.float32)
         product = float_product(weight.to(rows.dtype), weight[:, 0].to(rows.dtype))

@@ -14,8 +14,8 @@ from lexshift.training.data.files import data_folder
 
 PAIRS, READINGS = 100_000, 10
 LARGEST_CALL = 200
-# Mostly short, which keeps the run short, with a tail beyond the model's window.
-MEAN_SIDE_CHARACTERS = 12
+# Most are cut short, and each is in two pairs, so that the run takes minutes and not an hour.
+MEAN_SIDE_CHARACTERS, WHOLE_SHARE = 12, 0.05
 
 
 def cropped(usages: Sequence[Usage], generator: random.Random) -> Iterator[Usage]:
@@ -23,6 +23,8 @@ def cropped(usages: Sequence[Usage], generator: random.Random) -> Iterator[Usage
     for number in range(PAIRS + 1):
         usage, label = generator.choice(usages), f"{number % 1000} "
         before, after = (round(generator.expovariate(1 / MEAN_SIDE_CHARACTERS)) for _ in range(2))
+        if generator.random() < WHOLE_SHARE:
+            before = after = len(usage.text)
         left = label + usage.text[max(usage.start - before, 0) : usage.start] + " "
         text = left + usage.text[usage.start : usage.end + after]
         yield Usage(text, len(left), len(left) + usage.end - usage.start)

@@ -55,7 +55,7 @@ def run_study(
         _check_same("model", replaying.model.revision, record.model.revision)
         _check_same("corpus", replaying.corpus.hash, record.corpus.hash)
         if replaying.model.precision != record.model.precision:
-            note(f"the record was made in {replaying.model.precision}, so last digits may differ")
+            note(f"the record was made in {replaying.model.precision}, so figures may differ")
 
     ranked = rank_words(changes)
     # Files first: a reader that closes the pipe must not cost the user these.

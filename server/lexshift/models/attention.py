@@ -7,7 +7,6 @@ from typing import Self
 import torch
 from torch import Tensor
 from torch.nn import functional
-from torch.nn.attention.varlen import varlen_attn
 
 _FLASH_WIDTH_STEP = 8  # of a head
 
@@ -39,11 +38,15 @@ def _has_flash_kernel(queries: Tensor) -> bool:
         queries.is_cuda
         and queries.dtype == torch.bfloat16
         and queries.shape[2] % _FLASH_WIDTH_STEP == 0
+        and torch.backends.cuda.is_flash_attention_available()  # type: ignore[no-untyped-call]
         and torch.cuda.get_device_capability(queries.device) >= (8, 0)
     )
 
 
 def _all_at_once(queries: Tensor, keys: Tensor, values: Tensor, rows: Runs, tokens: Runs) -> Tensor:
+    # Its import takes over a second, which a processor need not pay.
+    from torch.nn.attention.varlen import varlen_attn
+
     longest = max(rows.counts), max(tokens.counts)
     attended = varlen_attn(queries, keys, values, rows.offsets, tokens.offsets, *longest)
     assert isinstance(attended, Tensor)

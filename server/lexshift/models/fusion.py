@@ -58,8 +58,9 @@ def _inputs_of_projections(encoder: Encoder, sample: Batch) -> dict[nn.Module, T
     def record(projection: nn.Module, arguments: tuple[Tensor]) -> None:
         inputs[projection] = arguments[0][: len(sample.input_ids)]  # less the filler
 
-    for module in encoder.modules():
-        if isinstance(module, nn.Linear):
-            module.register_forward_pre_hook(record)
+    projections = (each for each in encoder.modules() if isinstance(each, nn.Linear))
+    hooks = [each.register_forward_pre_hook(record) for each in projections]
     encoder(sample)
+    for hook in hooks:
+        hook.remove()  # or its cycle would keep the fp32 weights alive
     return inputs

@@ -32,8 +32,7 @@ class Placement:
         """The fastest format that suits the model and the device, unless the user named one."""
         named = named_precision()
         device = device or ("cpu" if named == "int8" else _best_device())
-        capabilities = torch.cpu.get_capabilities()
-        has_int8 = device == "cpu" and capabilities.get("avx2")
+        has_int8 = device == "cpu" and can_run("int8")
         if named == "int8" and not has_int8:
             raise SetupError(
                 f"int8 needs an x86 processor with AVX2; set {PRECISION_VARIABLE} to fp32 or bf16"
@@ -41,7 +40,7 @@ class Placement:
         prefers_int8 = (
             has_int8
             # AMX multiplies so fast that rounding the inputs would cost more than it saves.
-            and not capabilities.get("amx_bf16")
+            and not torch.cpu.get_capabilities().get("amx_bf16")
             and manifest.architecture.kind == "bi-encoder"
             and manifest.backbone.name in _INT8_BACKBONES
         )
@@ -51,6 +50,13 @@ class Placement:
     def dtype(self) -> torch.dtype:
         """Of the floating-point products."""
         return torch.bfloat16 if self.precision == "bf16" else torch.float32
+
+
+def can_run(precision: str) -> bool:
+    """Somewhere on this machine, however slowly."""
+    if precision == "int8":
+        return bool(torch.cpu.get_capabilities().get("avx2"))
+    return precision in _PRECISIONS
 
 
 def _best_device() -> str:

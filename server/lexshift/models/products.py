@@ -1,7 +1,6 @@
 """A layer's matrix products for serving, each with its weights laid out for one kernel."""
 
 from collections.abc import Callable
-from functools import cache
 
 import torch
 from torch import Tensor
@@ -11,6 +10,9 @@ Product = Callable[[Tensor], Tensor]
 
 _FLOAT_CHANNELS = 16
 _ZERO_LEVEL = 128  # the fast kernels take unsigned inputs
+# Seven bits: without VNNI the kernel adds pairs of products in 16, which eight would overflow.
+# Processors with VNNI keep to it too, so that "int8" means one thing.
+_WEIGHT_LEVELS = 63
 
 
 def float_product(weight: Tensor, bias: Tensor) -> Product:
@@ -50,7 +52,7 @@ class Int8Product:
         self._gain = (1 / smooth).index_fill(0, self._wide, 0)
         self._offset = -centre * self._gain
         narrow = (weight * smooth).index_fill(1, self._wide, 0)
-        self._integers = IntegerProduct(narrow, _weight_levels())
+        self._integers = IntegerProduct(narrow)
 
     def __call__(self, rows: Tensor) -> Tensor:
         narrow = torch.addcmul(self._offset, rows, self._gain)
@@ -62,10 +64,10 @@ class Int8Product:
 
 
 class IntegerProduct:
-    """Of inputs that are already bytes, and weights rounded to `levels` either side of zero."""
+    """Of inputs that are already bytes."""
 
-    def __init__(self, weight: Tensor, levels: int) -> None:
-        self._steps = weight.abs().amax(1).clamp_min(1e-12) / levels
+    def __init__(self, weight: Tensor) -> None:
+        self._steps = weight.abs().amax(1).clamp_min(1e-12) / _WEIGHT_LEVELS
         self._zeros = torch.zeros(len(weight), dtype=torch.int64)
         rounded = (weight / self._steps[:, None]).round().to(torch.int8)
         self._packed = torch.ops.onednn.qlinear_prepack(rounded, [1024, weight.shape[1]])
@@ -76,12 +78,3 @@ class IntegerProduct:
             *inputs, *weights, None, 1.0, 0, torch.float32, "none", [], ""
         )
         return products
-
-
-@cache
-def _weight_levels() -> int:
-    """Without VNNI the kernel adds pairs of products in 16 bits, which full weights overflow."""
-    size = 64
-    largest = torch.full((size, size), 255, dtype=torch.uint8)
-    products = IntegerProduct(torch.ones(size, size), 127)(largest)
-    return 127 if torch.allclose(products, torch.tensor(size * (255.0 - _ZERO_LEVEL))) else 63

@@ -1,4 +1,4 @@
-"""Triton's `model.py` for a lexshift bundle. `lexshift export` copies it into a repository."""
+"""Triton's model for a lexshift bundle, which an exported `model.py` imports."""
 
 from pathlib import Path
 from typing import Any

@@ -7,14 +7,17 @@ from pathlib import Path
 from google.protobuf import text_format
 from tritonclient.grpc import model_config_pb2 as triton
 
-import lexshift.models
 from lexshift.models import triton_contract as contract
 from lexshift.models.bundle import BACKBONE_FOLDER, MANIFEST_FILE, WEIGHTS_FILE, Bundle
 from lexshift.scoring.errors import InputError
 
 CONFIG_FILE = "config.pbtxt"
 _MODEL_FILE = "model.py"
-_MODEL_SOURCE = Path(lexshift.models.__file__).with_name("triton_model.py")
+# No code of its own, so that a repository outlives the release that exported it.
+_MODEL_SOURCE = """from lexshift.models.triton_model import TritonPythonModel
+
+__all__ = ["TritonPythonModel"]
+"""
 
 # Requests, each of up to BATCH_TOKENS tokens, so this also bounds the memory of a pass.
 _MAX_BATCH_SIZE = 16
@@ -81,7 +84,7 @@ def require_gpu(model: Path) -> None:
 
 def _write_model_file(version: Path) -> None:
     version.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(_MODEL_SOURCE, version / _MODEL_FILE)
+    (version / _MODEL_FILE).write_text(_MODEL_SOURCE, "utf-8")
 
 
 def _write_config(model: Path, config: triton.ModelConfig) -> None:

@@ -12,6 +12,9 @@ def run(arguments: Namespace) -> None:
     record = read_record(arguments.file)
     arguments.model = arguments.model or record.model.name
     arguments.language = arguments.language or record.corpus.language
-    if "+" not in record.model.precision:  # as from Triton replicas that differed
-        os.environ.setdefault(PRECISION_VARIABLE, record.model.precision)
+    if not getattr(arguments, "server", None):
+        from lexshift.models.precision import can_run  # a mere client need not import torch
+
+        if can_run(record.model.precision):
+            os.environ.setdefault(PRECISION_VARIABLE, record.model.precision)
     run_study(arguments, record.settings, corpus_of(arguments), replaying=record)
