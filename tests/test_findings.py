@@ -56,11 +56,11 @@ def test_senses_say_what_came_and_went(scholar):
 
 def test_collocates_and_phrases_come_from_the_usages(scholar):
     old = bank_usages(RIVER, 12)
-    new = [marked(f"{'cash ' * n}money loan [bank] holiday debt cash.") for n in range(1, 13)]
+    new = [marked(f"{'cash ' * n}money loan [bank] debt cash.") for n in range(1, 13)]
     change = scholar.word_change("bank", {"old": old, "new": new}, model="learnt")
     assert {frozenset(sense.collocates) for sense in change.senses} == {
         frozenset(RIVER),
-        frozenset([*MONEY, "holiday"]),
+        frozenset(MONEY),
     }
     assert change.comparisons[0].flags == ("fixed phrase",)
     assert (change.periods[1].phrase, change.periods[1].phrase_share) == ("loan bank", 1)

@@ -132,7 +132,9 @@ def test_early_stopping_keeps_the_best_weights(backbone, data, tmp_path, monkeyp
 
 
 def test_two_processes_train_one_bundle(backbone, data, tmp_path):
-    recipe = pair_recipe(tmp_path, backbone, "bi-encoder", STOPPING, ("epochs = 9", "epochs = 2"))
+    recipe = pair_recipe(
+        tmp_path, backbone, "cross-encoder", STOPPING, ("epochs = 9", "epochs = 4")
+    )
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
     command = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu"]
