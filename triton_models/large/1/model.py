@@ -1,0 +1,3 @@
+from lexshift.models.triton_model import TritonPythonModel
+
+__all__ = ["TritonPythonModel"]
