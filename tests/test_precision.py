@@ -22,7 +22,7 @@ from lexshift.scoring.tokens import TokenSequence
 
 AVX2 = {"avx2": True}
 ZEN4 = AVX2 | {"avx512_bf16": True}
-AMX = ZEN4 | {"amx_bf16": True}
+AMX = AVX2 | {"amx_bf16": True}
 
 
 @pytest.mark.parametrize(
@@ -30,12 +30,12 @@ AMX = ZEN4 | {"amx_bf16": True}
     [
         ({"neon": True}, "fp32", "fp32"),
         (AVX2, "int8", "fp32"),
-        (ZEN4, "int8", "bf16"),
+        (ZEN4, "bf16", "bf16"),
         (AMX, "bf16", "bf16"),
     ],
 )
 def test_the_default_suits_the_processor_and_the_model(monkeypatch, capabilities, base, others):
-    assert torch.cpu.get_capabilities().keys() >= AMX.keys()
+    assert torch.cpu.get_capabilities().keys() >= (AMX | ZEN4).keys()
     monkeypatch.delenv("LEXSHIFT_PRECISION")
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: capabilities)
     chosen = [

@@ -37,14 +37,15 @@ class Placement:
             raise SetupError(
                 f"int8 needs an x86 processor with AVX2; set {PRECISION_VARIABLE} to fp32 or bf16"
             )
+        floating = _fastest_float(device)
         prefers_int8 = (
             has_int8
-            # AMX multiplies so fast that rounding the inputs would cost more than it saves.
-            and not torch.cpu.get_capabilities().get("amx_bf16")
+            # Beside bf16 it gains too little for its larger error.
+            and floating == "fp32"
             and manifest.architecture.kind == "bi-encoder"
             and manifest.backbone.name in _INT8_BACKBONES
         )
-        return cls(device, named or ("int8" if prefers_int8 else _fastest_float(device)))
+        return cls(device, named or ("int8" if prefers_int8 else floating))
 
     @property
     def dtype(self) -> torch.dtype:
