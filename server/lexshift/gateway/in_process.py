@@ -46,7 +46,12 @@ class InProcessBackend:
     async def load(self, bundle: Bundle) -> InProcessRunner:
         await download(bundle.backbone.files)
         placement = Placement.for_serving(bundle.manifest)
-        network = await asyncio.to_thread(Network.load, bundle, placement)
+        # On a thread that ends, and its OpenMP team with it. While there are more such threads
+        # than cores, they sleep between operations, which slows every pass.
+        loader = ThreadPoolExecutor(max_workers=1, thread_name_prefix="loader")
+        loading = loader.submit(Network.load, bundle, placement)
+        loader.shutdown(wait=False)
+        network = await asyncio.wrap_future(loading)
         if Bundle.open(bundle.folder).revision != bundle.revision:
             raise SetupError(f"the bundle of {bundle.name!r} has changed; send the gateway SIGHUP")
         runtime = Runtime(

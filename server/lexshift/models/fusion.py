@@ -50,6 +50,9 @@ def fuse(encoder: Encoder, placement: Placement, sample: Batch) -> None:
     for number, layer in enumerate(encoder.layers):
         assert isinstance(layer, Layer)
         encoder.layers[number] = FusedLayer(layer, join)
+    for parameter in encoder.parameters():
+        if parameter is not encoder.words:
+            parameter.data = parameter.data.clone()  # or it would keep the layers' file mapped
 
 
 def _inputs_of_projections(encoder: Encoder, sample: Batch) -> dict[nn.Module, Tensor]:

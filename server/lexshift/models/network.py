@@ -1,5 +1,6 @@
 """An encoder with its head: the one model that training, evaluation and both backends run."""
 
+import ctypes
 from collections.abc import Mapping
 from typing import Self
 
@@ -53,6 +54,7 @@ class Network(nn.Module):
                 f"the {WEIGHTS_FILE} of {bundle.name!r} is damaged or does not fit its manifest"
             ) from error
         fuse(network.encoder, placement, _sample(manifest))
+        _return_freed_memory()
         return network.to(placement.device).eval()
 
     def merge(self, weights: Mapping[str, Tensor], adapter_scale: float) -> None:
@@ -81,6 +83,12 @@ class Network(nn.Module):
     def infer(self, batch: Batch) -> Outputs:
         with torch.inference_mode():
             return self.forward(batch).cpu().numpy()
+
+
+def _return_freed_memory() -> None:
+    """glibc would keep the hundreds of megabytes that loading has freed."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def _sample(manifest: Manifest) -> Batch:

@@ -45,8 +45,12 @@ def load_encoder(
         with safe_open(backbone.file(WEIGHTS_FILE), framework="pt") as checkpoint:
             stored = {our_name(name): name for name in checkpoint.keys()}  # noqa: SIM118
             tensors = {
-                name: checkpoint.get_tensor(stored[name]).float() for name in encoder.state_dict()
+                name: checkpoint.get_tensor(stored[name]).float()
+                for name in encoder.state_dict().keys() - {"words"}
             }
+        # Mapped apart, so that the layers' pages go once serving has repacked them.
+        with safe_open(backbone.file(WEIGHTS_FILE), framework="pt") as checkpoint:
+            tensors["words"] = checkpoint.get_tensor(stored["words"]).float()
         encoder.load_state_dict(tensors, assign=True)
     except (SafetensorError, KeyError, RuntimeError) as error:
         raise SetupError(
