@@ -99,7 +99,8 @@ def change_figures(word: Word, calibration: Calibration, labels: Numbers) -> Ite
     """Each rises with change."""
     count = len(word.trained)
     pairs = np.column_stack(np.triu_indices(count, 1))
-    scores = calibration.apply((word.trained @ word.trained.T)[pairs[:, 0], pairs[:, 1]])
+    cosines = (word.trained @ word.trained.T)[pairs[:, 0], pairs[:, 1]]
+    scores = calibration.apply(cosines.astype(np.float64))
     change = ScoredPairs(range(word.earlier), range(word.earlier, count), pairs, scores).measure(
         0, 1
     )

@@ -77,4 +77,5 @@ def count_vocabulary(
         np.add.at(counts.ravel(), cells[counted], 1)
         np.add.at(inside.ravel(), cells[not_first], 1)
         np.add.at(capitals.ravel(), cells[not_first & has_capital[form_ids]], 1)
-    return Vocabulary(lemmas, counts, ((2 * capitals > inside) & (capitals > 2)).any(1))
+    is_name = ((2 * capitals > inside) & (capitals > 2)).any(1)
+    return Vocabulary(lemmas, counts, np.asarray(is_name))

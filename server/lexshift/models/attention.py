@@ -38,7 +38,7 @@ def _has_flash_kernel(queries: Tensor) -> bool:
         queries.is_cuda
         and queries.dtype == torch.bfloat16
         and queries.shape[2] % _FLASH_WIDTH_STEP == 0
-        and torch.backends.cuda.is_flash_attention_available()  # type: ignore[no-untyped-call]
+        and torch.backends.cuda.is_flash_attention_available()
         and torch.cuda.get_device_capability(queries.device) >= (8, 0)
     )
 
