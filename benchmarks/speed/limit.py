@@ -1,12 +1,14 @@
 """How fast the encoder could be, if it did nothing but multiply its matrices."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from statistics import median_high
 
 import torch
 
 from lexshift.models.bundle import Bundle
-from lexshift.models.products import IntegerProduct, float_product
+from lexshift.models.precision import Placement
+from lexshift.models.products import IntegerProduct, Product, float_product
 from lexshift.scoring.batch import BATCH_TOKENS
 from lexshift.scoring.tokens import TokenSequence
 
@@ -28,15 +30,15 @@ def throughput(bundle: Bundle, precision: str) -> float:
     config = bundle.backbone.config()
     weight = torch.randn(config.intermediate_size, config.hidden_size)
     rows = torch.rand(BATCH_TOKENS, config.hidden_size) * 255
-    product: Callable[[torch.Tensor], torch.Tensor]
+    product: Product
     if precision == "int8":
         product, rows = IntegerProduct(weight), rows.to(torch.uint8)
     else:
-        rows = rows.to(torch.bfloat16 if precision == "bf16" else torch.float32)
+        rows = rows.to(Placement("cpu", precision).dtype)
         product = float_product(weight.to(rows.dtype), weight[:, 0].to(rows.dtype))
     times = []
     for _ in range(_REPEATS):
         started = time.perf_counter()
         product(rows)
         times.append(time.perf_counter() - started)
-    return 2 * len(rows) * weight.numel() / sorted(times)[_REPEATS // 2]
+    return 2 * len(rows) * weight.numel() / median_high(times)

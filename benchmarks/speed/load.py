@@ -5,16 +5,14 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from google.protobuf import text_format
 from matplotlib.figure import Figure
-from tritonclient.grpc import model_config_pb2 as triton
 
 from benchmarks.speed.analyzer import Analyzer, Point
 from benchmarks.speed.service import gateway, tritonserver
 from benchmarks.speed.text import unlabelled_pairs
 from lexshift.models.bundle import Bundle, find_bundle
 from lexshift.training.data.files import data_folder
-from lexshift.training.export import CONFIG_FILE, export_model
+from lexshift.training.export import edited_config, export_model
 
 PAIRS = 500
 TARGETS = ("Triton", "gateway")
@@ -24,13 +22,12 @@ BATCHINGS = (None, (4, 1000), (16, 0), (16, 1000), (16, 10_000), (64, 1000))
 Curves = Mapping[tuple[str, str], Sequence[Point]]  # by target and batching
 
 
-def set_batching(config_file: Path, batching: tuple[int, int] | None) -> str:
-    config = text_format.Parse(config_file.read_text(), triton.ModelConfig())
-    if batching:
-        config.max_batch_size, config.dynamic_batching.max_queue_delay_microseconds = batching
-    else:
-        config.ClearField("dynamic_batching")
-    config_file.write_text(text_format.MessageToString(config))
+def set_batching(model: Path, batching: tuple[int, int] | None) -> str:
+    with edited_config(model) as config:
+        if batching:
+            config.max_batch_size, config.dynamic_batching.max_queue_delay_microseconds = batching
+        else:
+            config.ClearField("dynamic_batching")
     return f"up to {batching[0]}, {batching[1] / 1000:g} ms" if batching else "off"
 
 
@@ -77,7 +74,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         export_model(bundle, repository, link_backbone=True)
         print("Pairs a second (p50, p99 in ms) at concurrency", *arguments.concurrency)
         for batching in BATCHINGS:
-            label = set_batching(repository / bundle.name / CONFIG_FILE, batching)
+            label = set_batching(repository / bundle.name, batching)
             measured = sweep(analyzer, bundle, repository, arguments.concurrency)
             for target, points in zip(TARGETS, measured, strict=True):
                 curves[target, label] = points

@@ -11,6 +11,7 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from transformers import AutoModel, PreTrainedTokenizerFast, logging
 
+from benchmarks.speed.sides import Scorer
 from benchmarks.speed.text import Pair
 from lexshift.models.backbone import TOKENIZER_FILE
 from lexshift.models.bundle import WEIGHTS_FILE, Bundle
@@ -24,7 +25,6 @@ PAPER_BATCH, _PAPER_TOKENS = 16, 256
 _BATCH, _MAX_TOKENS = 32, 128
 _OPENING, _PADDING, _SEPARATOR = 0, 1, 2  # XLM-R's
 
-Scorer = Callable[[Sequence[Pair]], list[float]]
 Encode = Callable[[Tensor, Tensor], Tensor]  # from ids and their mask
 
 

@@ -6,6 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from lexshift.scoring.batch import BATCH_TOKENS
+
 Product = Callable[[Tensor], Tensor]
 
 _FLOAT_CHANNELS = 16
@@ -18,7 +20,7 @@ _WEIGHT_LEVELS = 63
 def float_product(weight: Tensor, bias: Tensor) -> Product:
     if weight.is_cpu and _onednn_has(weight.dtype):
         # Not torch's own choice, MKL, which runs at less than half the speed on AMD's processors.
-        packed = torch.ops.mkldnn._reorder_linear_weight(weight, 1024)
+        packed = torch.ops.mkldnn._reorder_linear_weight(weight, BATCH_TOKENS)
         dtype = weight.dtype
         return lambda rows: torch.ops.mkldnn._linear_pointwise(
             rows.to(dtype), packed, bias, "none", [], ""
@@ -70,7 +72,7 @@ class IntegerProduct:
         self._steps = weight.abs().amax(1).clamp_min(1e-12) / _WEIGHT_LEVELS
         self._zeros = torch.zeros(len(weight), dtype=torch.int64)
         rounded = (weight / self._steps[:, None]).round().to(torch.int8)
-        self._packed = torch.ops.onednn.qlinear_prepack(rounded, [1024, weight.shape[1]])
+        self._packed = torch.ops.onednn.qlinear_prepack(rounded, [BATCH_TOKENS, weight.shape[1]])
 
     def __call__(self, levels: Tensor) -> Tensor:
         inputs, weights = (levels, 1.0, _ZERO_LEVEL), (self._packed, self._steps, self._zeros)

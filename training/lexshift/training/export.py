@@ -2,6 +2,8 @@
 
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from google.protobuf import text_format
@@ -11,7 +13,7 @@ from lexshift.models import triton_contract as contract
 from lexshift.models.bundle import BACKBONE_FOLDER, MANIFEST_FILE, WEIGHTS_FILE, Bundle
 from lexshift.scoring.errors import InputError
 
-CONFIG_FILE = "config.pbtxt"
+_CONFIG_FILE = "config.pbtxt"
 _MODEL_FILE = "model.py"
 # No code of its own, so that a repository outlives the release that exported it.
 _MODEL_SOURCE = """from lexshift.models.triton_model import TritonPythonModel
@@ -71,15 +73,22 @@ def export_model(bundle: Bundle, repository: Path, *, link_backbone: bool = Fals
             version.parent.rename(model)
 
 
+@contextmanager
+def edited_config(model: Path) -> Iterator[triton.ModelConfig]:
+    """An exported model's configuration, which is written back after the block."""
+    try:
+        config = text_format.Parse((model / _CONFIG_FILE).read_text("utf-8"), triton.ModelConfig())
+    except text_format.ParseError as error:
+        raise InputError(f"{model / _CONFIG_FILE} is damaged: {error}") from error
+    yield config
+    _write_config(model, config)
+
+
 def require_gpu(model: Path) -> None:
     """Have Triton run an exported model on every GPU, and fail where it finds none."""
-    try:
-        config = text_format.Parse((model / CONFIG_FILE).read_text("utf-8"), triton.ModelConfig())
-    except text_format.ParseError as error:
-        raise InputError(f"{model / CONFIG_FILE} is damaged: {error}") from error
-    for group in config.instance_group or [config.instance_group.add(count=1)]:
-        group.kind = triton.ModelInstanceGroup.KIND_GPU
-    _write_config(model, config)
+    with edited_config(model) as config:
+        for group in config.instance_group or [config.instance_group.add(count=1)]:
+            group.kind = triton.ModelInstanceGroup.KIND_GPU
 
 
 def _write_model_file(version: Path) -> None:
@@ -88,7 +97,7 @@ def _write_model_file(version: Path) -> None:
 
 
 def _write_config(model: Path, config: triton.ModelConfig) -> None:
-    (model / CONFIG_FILE).write_text(text_format.MessageToString(config), "utf-8")
+    (model / _CONFIG_FILE).write_text(text_format.MessageToString(config), "utf-8")
 
 
 def _model_config(name: str) -> triton.ModelConfig:
