@@ -169,7 +169,8 @@ def test_a_shipped_model_comes_from_its_recipe_and_saw_no_test_data(
     recipe, bundle = load_recipe(name), find_bundle(name)
     curriculum = draw_curriculum(recipe, Drawer(lambda: public_data, recipe.seed, xlmr_tokenizer))
     manifest = bundle.manifest
-    assert (manifest.backbone, manifest.architecture) == (recipe.backbone, recipe.architecture)
+    assert manifest.backbone == recipe.backbone
+    assert manifest.architecture == recipe.served_architecture
     assert manifest.training_data == curriculum.sources
     assert bundle.seen_pairs() == {pair.fingerprint for pair in curriculum.training}
 

@@ -117,6 +117,31 @@ def test_a_resumed_run_equals_an_unbroken_one(backbone, data, tmp_path, monkeypa
         train(recipe, lambda: data, tmp_path / "resumed")
 
 
+def test_runs_share_the_stages_that_they_have_in_common(
+    lexshift, backbone, data, tmp_path, monkeypatch
+):
+    steps = []
+
+    def counted(*arguments):
+        steps.append(None)
+        return stage_loss(*arguments)
+
+    def run(name, *edits, flags=("--keep-stages", tmp_path / "stages")):
+        steps.clear()
+        recipe = pair_recipe(tmp_path, backbone, "cross-encoder", TWO_STAGES, *edits)
+        assert lexshift("train", recipe, "--data", data, "--out", tmp_path / name, *flags)[0] == 0
+        return len(steps), Bundle.open(tmp_path / name).revision
+
+    monkeypatch.setattr(trainer, "stage_loss", counted)
+    other_loss = ("mse+", "mse")
+    assert run("first")[0] == 30 + 15
+    assert run("both", ("side_tokens = 8", "side_tokens = 8, both_orders = true"))[0] == 0
+    assert run("other-start", ("1e-2", "2e-2"))[0] == 30 + 15
+    shared_steps, shared_revision = run("other-end", other_loss)
+    assert shared_steps == 15
+    assert run("alone", other_loss, flags=()) == (30 + 15, shared_revision)
+
+
 def test_early_stopping_keeps_the_best_weights(backbone, data, tmp_path, monkeypatch):
     figures, weights = iter([0.6, 0.9, 0.7, 0.8]), []
 

@@ -97,6 +97,12 @@ def _add_model_commands(command: Command) -> None:
     train = command("train", "train a bundle, or resume a killed run", data)
     train.add_argument("recipe", metavar="RECIPE", help="a shipped recipe's name, or a TOML file")
     train.add_argument("--out", type=Path, metavar="FOLDER", required=True)
+    train.add_argument(
+        "--keep-stages",
+        type=Path,
+        metavar="FOLDER",
+        help="keep each finished stage here, and skip those that an earlier run left here",
+    )
 
     calibrate = command("calibrate", "fit a model's scale to your own judgments", results, texts)
     calibrate.add_argument("file", type=Path, metavar="FILE", help="about 100 judged pairs")

@@ -102,6 +102,14 @@ class PairRecipe(_Recipe):
     calibration: Draw | None = None
     word_scoring: WordScoringFit | None = None
 
+    @property
+    def served_architecture(self) -> PairArchitecture:
+        """The paper averages a classifier's probabilities, not its logits."""
+        if self.architecture.kind == "bi-encoder" or self.stages[-1].loss != "ce":
+            return self.architecture
+        head = self.architecture.head.model_copy(update={"probability": True})
+        return self.architecture.model_copy(update={"head": head})
+
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:
         if self.adapter and self.adapter.first_layer > self.architecture.layers:

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from lexshift.models.backbone import CONFIG_FILE, TOKENIZER_FILE, Backbone
 from lexshift.models.bundle import BACKBONE_FOLDER, Bundle, find_bundle
-from lexshift.models.manifest import BackboneSource, PairArchitecture, PairManifest
+from lexshift.models.manifest import BackboneSource, PairManifest
 from lexshift.models.network import Network
 from lexshift.models.precision import Placement
 from lexshift.scoring.calibration import Calibration
@@ -44,10 +44,14 @@ class Trained:
 
 
 def train(
-    recipe: PairRecipe | ContextRecipe, data: Callable[[], Path], out: Path
+    recipe: PairRecipe | ContextRecipe,
+    data: Callable[[], Path],
+    out: Path,
+    shelf: Path | None = None,
 ) -> Trained | None:
     """Write a bundle to `out`. The same call resumes a run that was killed.
 
+    Runs with the same `shelf` folder train only once the first stages that they have in common.
     Of several processes, only the first writes it, and the others give None.
     """
     check_unused(out)
@@ -58,17 +62,18 @@ def train(
         partner.manifest_as(PairManifest)
     tokenizer = SpanTokenizer(Backbone(recipe.backbone).file(TOKENIZER_FILE))
     curriculum = draw_curriculum(recipe, Drawer(data, recipe.seed, tokenizer))
-    out.mkdir(parents=True, exist_ok=True)
+    for folder in filter(None, (out, shelf)):
+        folder.mkdir(parents=True, exist_ok=True)
     # Without a GPU, accelerate joins several processes only if it is told to use the CPU.
     # The learner chooses its own precision.
     accelerator = Accelerator(cpu=not torch.cuda.is_available(), mixed_precision="no")
-    learnt = Trainer(recipe, tokenizer, accelerator).fit(curriculum, out / _CHECKPOINT_FILE)
+    learnt = Trainer(recipe, tokenizer, accelerator).fit(curriculum, out / _CHECKPOINT_FILE, shelf)
     accelerator.end_training()
     if not accelerator.is_main_process:
         return None
     accelerator.free_memory()
     trained = _finish(recipe, curriculum, learnt, partners, tokenizer, out)
-    (out / _CHECKPOINT_FILE).unlink()
+    (out / _CHECKPOINT_FILE).unlink(missing_ok=True)
     return trained
 
 
@@ -81,7 +86,7 @@ def _finish(
     out: Path,
 ) -> Trained:
     """Calibrate what will be served: the rounded adapters, merged."""
-    architecture = _served_architecture(recipe)
+    architecture = recipe.served_architecture
     weights = {name: tensor for name, tensor in learnt.items() if name.startswith("head.")}
     encoder = {name: tensor for name, tensor in learnt.items() if name not in weights}
     source, backbone = recipe.backbone, Backbone(recipe.backbone)
@@ -122,15 +127,6 @@ def _finish(
     )
     figures = dict(_figure(name, pairs, score) for name, pairs in curriculum.calibration.items())
     return Trained(write_bundle(manifest, weights | record_seen(curriculum.training), out), figures)
-
-
-def _served_architecture(recipe: PairRecipe) -> PairArchitecture:
-    """The paper averages a classifier's probabilities, not its logits."""
-    architecture = recipe.architecture
-    if architecture.kind == "bi-encoder" or recipe.stages[-1].loss != "ce":
-        return architecture
-    head = architecture.head.model_copy(update={"probability": True})
-    return architecture.model_copy(update={"head": head})
 
 
 def _score(model: LocalModel, calibration: Calibration, pairs: UsagePairs) -> Scores:

@@ -1,6 +1,5 @@
 """The training loop: stages, early stopping and checkpoints, in one process or several."""
 
-import hashlib
 import random
 import time
 from collections.abc import Sequence
@@ -17,7 +16,7 @@ from lexshift.scoring.batch import Batch
 from lexshift.scoring.calibration import SENSE_BOUNDARY
 from lexshift.scoring.errors import InputError
 from lexshift.scoring.tokens import SpanTokenizer, TokenSequence
-from lexshift.training.checkpoint import Checkpoint
+from lexshift.training.checkpoint import Checkpoint, shelved, stage_keys
 from lexshift.training.curriculum import Curriculum
 from lexshift.training.data.judged import JudgedPair
 from lexshift.training.learner import Learner
@@ -40,18 +39,26 @@ class Trainer:
         self.learner = Learner(recipe, Placement.for_training(str(accelerator.device)))
         self._model = accelerator.prepare(self.learner)
 
-    def fit(self, curriculum: Curriculum, path: Path) -> dict[str, Tensor]:
-        """Train from where the checkpoint at `path` stopped, and give what was learnt."""
-        settings = self._recipe.model_dump_json(
-            include={"seed", "backbone", "architecture", "adapter", "optimiser", "stages"}
-        )
-        pairs = [(pair.fingerprint, pair.label) for pair in curriculum.training]
-        state = Checkpoint.resume(path, hashlib.sha256(f"{settings}{pairs}".encode()).hexdigest())
+    def fit(
+        self, curriculum: Curriculum, path: Path, shelf: Path | None = None
+    ) -> dict[str, Tensor]:
+        """Train from where the checkpoint at `path` stopped, and give what was learnt.
+
+        Finished stages are kept in `shelf`, and one that is found there is not trained again.
+        """
+        keys = stage_keys(self._recipe, curriculum)
+        state = Checkpoint.resume(path, keys[-1])
         plans = [self._plan(number, pairs) for number, pairs in enumerate(curriculum.stages)]
+        if shelf:
+            state = state.ahead_from(shelf, keys)
+            # Or a late process could find a stage that the first one has only just put there.
+            self._accelerator.wait_for_everyone()
         self.learner.restore(state.learnt)
         for number in range(state.stage, len(self._recipe.stages)):
             self._run_stage(state, plans[number], curriculum.stopping[number], path)
             self.learner.restore(state.best)
+            if shelf:
+                self._save(Checkpoint(keys[number], number + 1), shelved(shelf, keys[number]))
             state = Checkpoint(state.run, stage=number + 1)
             self._save(state, path)
         self.learner.eval()

@@ -21,6 +21,7 @@ from lexshift.training.recipe import PairRecipe
 from lexshift.training.train import train
 
 _RECIPE_FILE = "recipe.json"
+_STAGES_FOLDER = "stages"  # many of the schemes begin alike
 
 
 def run(arguments: Namespace) -> None:
@@ -69,7 +70,7 @@ def _trained(recipe: PairRecipe, arguments: Namespace, out: Path) -> Bundle:
         note(f"training {recipe.name}")
         out.mkdir(parents=True, exist_ok=True)
         saved.write_text(settings, "utf-8")
-        train(recipe, partial(data_folder, arguments.data), out)
+        train(recipe, partial(data_folder, arguments.data), out, arguments.out / _STAGES_FOLDER)
     return Bundle.open(out)
 
 

@@ -11,7 +11,8 @@ from lexshift.training.train import train
 
 def run(arguments: Namespace) -> None:
     recipe = load_recipe(arguments.recipe)
-    if trained := train(recipe, partial(data_folder, arguments.data), arguments.out):
+    data = partial(data_folder, arguments.data)
+    if trained := train(recipe, data, arguments.out, arguments.keep_stages):
         for name, figure in trained.figures.items():
             note(f"{name}, which calibrated it: {figure:.3f}")
         note(f"wrote {recipe.name}, revision {trained.bundle.revision}, to {arguments.out}")
