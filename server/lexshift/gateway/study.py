@@ -110,7 +110,7 @@ class Study:
         return await self.compute(
             lambda: api.WordChangeResult(
                 word=term.word,
-                model=write_stamp(self.scorer.model),
+                model=write_stamp(*(scorer.model for scorer in self._scorers)),
                 periods=[finding.period(n, query.with_usages) for n in range(len(periods))],
                 comparisons=comparisons,
                 senses=finding.senses(),
