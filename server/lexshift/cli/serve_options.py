@@ -58,7 +58,7 @@ _OPTIONS = {
     "--listen": _value("HOST:PORT", _address, "the gRPC port", "127.0.0.1:50051"),
     "--corpus": _value("FILE", Path, "an index to answer from"),
     "--triton": _values("HOST:PORT|dns:HOST:PORT|local", _triton, "run the encoders in Triton"),
-    "--bundle": _values("FOLDER", str, "offer this bundle too"),
+    "--bundle": _values("FOLDER", str, "offer this bundle, or shipped revision, too"),
     "--offer": _values("NAME", str, "offer only this model"),
     "--preload": _values("NAME", str, "load this model before listening"),
     "--tls-cert": _value("FILE", Path, "the gateway's PEM certificate chain"),

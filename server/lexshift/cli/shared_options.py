@@ -18,7 +18,7 @@ def repeatable(parser: Parser, flag: str, metavar: str, summary: str, **more: An
 
 
 def results(parser: Parser) -> None:
-    parser.add_argument("--model", help="a model's name or a bundle's folder")
+    parser.add_argument("--model", help="a model's name or revision, or a bundle's folder")
     repeatable(parser, "--partner", "FOLDER", "a bundle of your own that the model blends in")
     parser.add_argument(
         "--format", choices=("table", "csv", "json"), default="table", type=str.lower

@@ -34,6 +34,7 @@ SEEN_TENSOR = "seen"  # among the weights: a fingerprint of each training pair
 DEFAULT_MODEL = "base"
 
 _SHIPPED = Path(__file__).parent / "bundles"
+_EARLIER = _SHIPPED / "earlier"
 _PROBE_FORMAT = WindowFormat(side_tokens=64)
 
 Kind = TypeVar("Kind", PairManifest, ContextManifest)
@@ -138,11 +139,16 @@ def default_context_model(language: str | None) -> str:
 
 
 def shipped_bundles() -> list[Bundle]:
-    return [Bundle.open(path.parent) for path in sorted(_SHIPPED.glob(f"*/{MANIFEST_FILE}"))]
+    return _bundles_in(_SHIPPED)
+
+
+def shipped_revisions() -> dict[str, Bundle]:
+    """With those that an earlier release shipped, to which stored records and bundles point."""
+    return {bundle.revision: bundle for bundle in (*_bundles_in(_EARLIER), *shipped_bundles())}
 
 
 def find_bundle(name_or_folder: str | None, default: str = DEFAULT_MODEL) -> Bundle:
-    """A shipped model by its name, or a bundle by its folder."""
+    """A shipped model by its name or revision, or a bundle by its folder."""
     shipped = {bundle.name: bundle for bundle in shipped_bundles()}
     if not name_or_folder:
         return shipped[default]
@@ -155,6 +161,8 @@ def find_bundle(name_or_folder: str | None, default: str = DEFAULT_MODEL) -> Bun
         return shipped[name_or_folder]
     if Path(name_or_folder).is_dir():
         return Bundle.open(Path(name_or_folder))
+    if bundle := shipped_revisions().get(name_or_folder):
+        return bundle
     raise NotFoundError(
         f"unknown model {name_or_folder!r}; use one of {', '.join(shipped)}, or a bundle's folder"
     )
@@ -162,6 +170,11 @@ def find_bundle(name_or_folder: str | None, default: str = DEFAULT_MODEL) -> Bun
 
 def with_shipped_partners(bundles: Sequence[Bundle]) -> list[Bundle]:
     """`bundles`, after the shipped models that their blends need and that are not among them."""
-    missing = {name for bundle in bundles for name in bundle.partners}
-    missing -= {bundle.name for bundle in bundles}
-    return [*(bundle for bundle in shipped_bundles() if bundle.name in missing), *bundles]
+    missing = {revision for bundle in bundles for revision in bundle.partners.values()}
+    missing -= {bundle.revision for bundle in bundles}
+    shipped = shipped_revisions().values() if missing else ()
+    return [*(bundle for bundle in shipped if bundle.revision in missing), *bundles]
+
+
+def _bundles_in(folder: Path) -> list[Bundle]:
+    return [Bundle.open(path.parent) for path in sorted(folder.glob(f"*/{MANIFEST_FILE}"))]

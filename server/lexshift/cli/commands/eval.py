@@ -16,7 +16,7 @@ from lexshift.models.bundle import (
     Bundle,
     default_context_model,
     find_bundle,
-    shipped_bundles,
+    shipped_revisions,
 )
 from lexshift.scoring.errors import InputError
 from lexshift.scoring.word_scoring import MEAN
@@ -112,7 +112,7 @@ def _bundle_of(arguments: Namespace, client: sdk.Client) -> Bundle | None:
         return find_bundle(arguments.model)
     name = arguments.model or DEFAULT_MODEL
     revisions = {model.revision for model in client.list_models() if model.name == name}
-    return next((bundle for bundle in shipped_bundles() if bundle.revision in revisions), None)
+    return next((each for each in shipped_revisions().values() if each.revision in revisions), None)
 
 
 def _check_model(bundle: Bundle | None, arguments: Namespace, parts: Mapping[str, Part]) -> None:

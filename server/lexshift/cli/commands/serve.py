@@ -16,7 +16,7 @@ from lexshift.gateway.local_triton import LocalTritonBackend
 from lexshift.gateway.logs import log, log_bug, log_to_stderr
 from lexshift.gateway.server import Gateway, Settings, running_gateway
 from lexshift.gateway.triton import TritonBackend
-from lexshift.models.bundle import Bundle, shipped_bundles
+from lexshift.models.bundle import Bundle, shipped_bundles, shipped_revisions
 from lexshift.scoring.errors import InputError, LexshiftError, NotFoundError
 from lexshift.training.export import export_model
 
@@ -57,13 +57,15 @@ def _settings(arguments: Namespace) -> Settings:
 
 
 def _bundles(arguments: Namespace) -> list[Bundle]:
-    bundles = shipped_bundles() + [Bundle.open(Path(folder)) for folder in arguments.bundle]
+    shipped = shipped_revisions()
+    added = [shipped.get(each) or Bundle.open(Path(each)) for each in arguments.bundle]
+    bundles = shipped_bundles() + added
     names = dict.fromkeys(bundle.name for bundle in bundles)
     for name in arguments.offer:
         if name not in names:
             raise NotFoundError(f"unknown model {name!r}; use one of {', '.join(names)}")
     offered = [bundle for bundle in bundles if bundle.name in (arguments.offer or names)]
-    by_revision = {bundle.revision: bundle for bundle in bundles}
+    by_revision = shipped | {bundle.revision: bundle for bundle in added}
     partners = []
     for bundle in offered:
         for name, revision in bundle.partners.items():
