@@ -4,7 +4,7 @@ The baseline is k-means on the untrained backbone, with its own settings chosen 
 """
 
 import argparse
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -13,6 +13,7 @@ from statistics import fmean
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.preprocessing import normalize, scale
@@ -39,15 +40,16 @@ MIN_SHARES = (0.02, 0.05, 0.1)
 class Word:
     earlier: int  # the first so many usages
     gold_senses: Numbers  # -1 where the annotators left a usage out
+    gold_compare: float
     graded_change: float
     trained: Outputs
-    untrained: Outputs
+    untrained: Outputs | None
 
 
 Labeller = Callable[[Word], Numbers]
 
 
-def encode_words(folder: Path, model: str) -> tuple[list[Word], Calibration]:
+def encode_words(folder: Path, model: str, with_baseline: bool) -> tuple[list[Word], Calibration]:
     bundle = find_bundle(model)
     placement = Placement.for_serving(bundle.manifest)
     manifest, tokenizer = bundle.manifest_as(PairManifest), bundle.tokenizer()
@@ -63,14 +65,17 @@ def encode_words(folder: Path, model: str) -> tuple[list[Word], Calibration]:
         packed = list(
             batches(tokenizer.sequence(tokenizer.window(u, form)) for u in usages.values())
         )
+        plain = (untrained.encoder(batch).flatten(1) for batch in packed)
+        assert word.compare is not None
         assert word.graded_change is not None
         words.append(
             Word(
                 len(word.samples[0]),
                 np.array([clusters.get(name, -1) for name in usages]),
+                word.compare,
                 word.graded_change,
                 np.concatenate([trained.infer(batch) for batch in packed]),
-                torch.cat([untrained.encoder(batch).flatten(1) for batch in packed]).numpy(),
+                torch.cat([*plain]).numpy() if with_baseline else None,
             )
         )
     return words, manifest.calibration
@@ -82,6 +87,7 @@ def our_senses(calibration: Calibration, settings: Clustering, word: Word) -> Nu
 
 def k_means(standardise: bool, counts: Sequence[int], word: Word) -> Numbers:
     """Of several numbers of clusters, that with the best silhouette."""
+    assert word.untrained is not None
     vectors = normalize(scale(word.untrained.astype(float)) if standardise else word.untrained)
     fits = [KMeans(count, n_init=3, random_state=0).fit_predict(vectors) for count in counts]
     return np.asarray(max(fits, key=lambda labels: silhouette_score(vectors, labels)))
@@ -114,39 +120,51 @@ def shown(figure: Estimate) -> str:
     return f"{figure.value:.3f} [{figure.low:.3f}, {figure.high:.3f}]"
 
 
+def choose(
+    candidates: Mapping[str, Labeller], dev: Sequence[Word], test: Sequence[Word]
+) -> tuple[Labeller, NDArray[np.float64]]:
+    """The best on `dev`, and its agreement for each word of `test`."""
+    on_dev = {name: fmean(agreements(label, dev)) for name, label in candidates.items()}
+    best = max(on_dev, key=on_dev.__getitem__)
+    held_out = np.array(agreements(candidates[best], test))
+    mean = estimate(lambda values, _: float(np.asarray(values).mean()), held_out, held_out)
+    print(f"{best}: mean ARI {on_dev[best]:.3f} on dev, {shown(mean)} on {len(test)} others")
+    return candidates[best], held_out
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path)
     parser.add_argument("--model", default="base")
+    parser.add_argument("--baseline", action=argparse.BooleanOptionalAction, default=True)
     arguments = parser.parse_args()
-    words, calibration = encode_words(data_folder(arguments.data) / "dwug_en", arguments.model)
+    folder = data_folder(arguments.data) / "dwug_en"
+    words, calibration = encode_words(folder, arguments.model, arguments.baseline)
     dev, test = words[0::2], words[1::2]
     ours: dict[str, Labeller] = {
         str(settings): partial(our_senses, calibration, settings)
         for settings in (Clustering(*values) for values in product(MERGE_ABOVE, MIN_SHARES))
     }
-    baselines: dict[str, Labeller] = {
-        f"k-means(standardise={standardise}, k={counts})": partial(k_means, standardise, counts)
-        for standardise, counts in product((False, True), ([2], [3], [4], [2, 3, 4, 5, 6, 7, 8]))
-    }
-    chosen, held_out = [], []
-    for candidates in (ours, baselines):
-        on_dev = {name: fmean(agreements(label, dev)) for name, label in candidates.items()}
-        best = max(on_dev, key=on_dev.__getitem__)
-        chosen.append(candidates[best])
-        held_out.append(np.array(agreements(candidates[best], test)))
-        mean = estimate(lambda values, _: float(np.asarray(values).mean()), *[held_out[-1]] * 2)
-        print(f"{best}: mean ARI {on_dev[best]:.3f} on dev, {shown(mean)} on {len(test)} others")
-    print(f"ours is better for {(held_out[0] > held_out[1]).sum()} of them")
+    label, held_out = choose(ours, dev, test)
     print(f"the shipped settings: {Clustering()}")
+    if arguments.baseline:
+        baselines: dict[str, Labeller] = {
+            f"k-means(standardise={standardise}, k={counts})": partial(k_means, standardise, counts)
+            for standardise, counts in product((False, True), ([2], [3], [4], [*range(2, 9)]))
+        }
+        print(f"ours is better for {(held_out > choose(baselines, dev, test)[1]).sum()} of them")
 
-    for name, part in (("the held-out words", test), ("all words", words)):
-        columns = np.array([[*change_figures(w, calibration, chosen[0](w))] for w in part]).T
+    for name, part in (("the dev words", dev), ("the held-out words", test), ("all words", words)):
+        columns = np.array([[*change_figures(w, calibration, label(w))] for w in part]).T
         gold = [word.graded_change for word in part]
-        # The clustering was chosen on some of the words, so it is measured only on the others.
-        measures = ("compare", "shift", "sense shares")[: 3 if part is test else 2]
+        # The clustering was chosen on the dev words, so no figure mixes them with the others.
+        measures = ("compare", "shift", "sense shares")[: 2 if part is words else 3]
         for measure, column in zip(measures, columns, strict=False):
             print(f"graded change, {name}, by {measure}: {shown(estimate(spearman, column, gold))}")
+    judged, gold = [-word.gold_compare for word in words], [word.graded_change for word in words]
+    print(f"graded change, all words, by the annotators' compare: {spearman(judged, gold):.3f}")
+    compares = [next(change_figures(word, calibration, label(word))) for word in words]
+    print(f"their compare, all words, by ours: {shown(estimate(spearman, compares, judged))}")
 
 
 if __name__ == "__main__":
