@@ -71,3 +71,12 @@ def test_a_gateway_offers_an_earlier_revision_in_place_of_the_present_one():
     options = ("--bundle", "755fdc590f68", "--offer", "large")
     with GatewayProcess(*options) as gateway, Client(gateway.address) as client:
         assert [(m.name, m.revision) for m in client.list_models()] == [("large", "755fdc590f68")]
+
+
+def test_a_server_with_another_revision_is_refused_before_any_work(lexshift, address, tmp_path):
+    record = json.loads((STORED / "results-1.json").read_bytes())["run"]
+    record["model"]["name"] = "tiny"
+    record["settings"]["periods"] = record["settings"]["periods"][:1]  # which a run would refuse
+    (tmp_path / "run.json").write_text(json.dumps(record))
+    notes = lexshift("replay", tmp_path / "run.json", "--server", address)[2]
+    assert "made with the model d333a1659818" in notes

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -12,7 +13,7 @@ import numpy as np
 import pytest
 import torch
 from accelerate import Accelerator
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 
 from lexshift.models.backbone import TOKENIZER_FILE
 from lexshift.models.bundle import Bundle
@@ -120,7 +121,7 @@ def test_a_resumed_run_equals_an_unbroken_one(backbone, data, tmp_path, monkeypa
 def test_runs_share_the_stages_that_they_have_in_common(
     lexshift, backbone, data, tmp_path, monkeypatch
 ):
-    steps = []
+    steps, backbone = [], shutil.copytree(backbone, tmp_path / "backbone")
 
     def counted(*arguments):
         steps.append(None)
@@ -140,6 +141,30 @@ def test_runs_share_the_stages_that_they_have_in_common(
     shared_steps, shared_revision = run("other-end", other_loss)
     assert shared_steps == 15
     assert run("alone", other_loss, flags=()) == (30 + 15, shared_revision)
+    weights = load_file(backbone / "model.safetensors")
+    save_file({name: 0.9 * each for name, each in weights.items()}, backbone / "model.safetensors")
+    assert run("other-backbone")[0] == 30 + 15
+
+
+@pytest.mark.parametrize(
+    ("swap", "as_given", "swapped"),
+    [("never", [480], [0]), ("both", [480], [480]), ("random", range(200, 280), range(200, 280))],
+)
+def test_a_stage_swaps_its_pairs(backbone, data, tmp_path, monkeypatch, swap, as_given, swapped):
+    edit = ('"ranking"', f"'ce', swap = '{swap}'")
+    recipe = load_recipe(pair_recipe(tmp_path, backbone, "cross-encoder", edit))
+    tokenizer, seen = SpanTokenizer(backbone / TOKENIZER_FILE), []
+    curriculum = draw_curriculum(recipe, Drawer(lambda: data, 0, tokenizer))
+
+    def watched(outputs, pairs, stage):
+        seen.extend(pair.usages for pair in pairs)
+        return stage_loss(outputs, pairs, stage)
+
+    monkeypatch.setattr(trainer, "stage_loss", watched)
+    trainer.Trainer(recipe, tokenizer, Accelerator(cpu=True)).fit(curriculum, tmp_path / "state")
+    given = {pair.usages for pair in curriculum.training}
+    assert sum(usages in given for usages in seen) in as_given
+    assert sum(usages[::-1] in given for usages in seen) in swapped
 
 
 def test_early_stopping_keeps_the_best_weights(backbone, data, tmp_path, monkeypatch):
@@ -166,7 +191,7 @@ def test_two_processes_train_one_bundle(backbone, data, tmp_path):
     command += ["--num_processes", "2", "--main_process_ip", "127.0.0.1"]
     command += ["--main_process_port", str(port), "--module", "lexshift.cli", "train", recipe]
     run = subprocess.run(
-        [*command, "--data", data, "--out", tmp_path / "out"],
+        [*command, "--data", data, "--out", tmp_path / "out", "--keep-stages", tmp_path / "kept"],
         env=os.environ | {"GLOO_SOCKET_IFNAME": "lo", "CUDA_VISIBLE_DEVICES": ""},
         capture_output=True,
         text=True,
@@ -175,6 +200,7 @@ def test_two_processes_train_one_bundle(backbone, data, tmp_path):
     assert run.returncode == 0, run.stderr
     assert run.stderr.count("wrote learnt") == 1
     assert "in 2 processes" in run.stderr
+    assert len([*(tmp_path / "kept").iterdir()]) == 1
     assert_has_learnt(tmp_path / "out")
 
 

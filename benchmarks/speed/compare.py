@@ -118,9 +118,7 @@ def main() -> None:
     print(
         "| Side | Pairs a second | Peak MiB | By word | By pair | From its own fp32: mean, most |"
     )
-    own = spearman(paper.scores, [pair.label for pair in judged[: len(paper.scores)]])
-    print(f"| {paper.name} | {paper.rate:.2f} | {peaks[paper.name]:,.0f} | ", end="")
-    print(f"| {own:.3f} on {len(paper.scores)} pairs | |")
+    print(f"| {paper.name} | {paper.rate:.2f} | {peaks[paper.name]:,.0f} | | | |")
     for side in sides:
         print(f"| {side.name} | {side.rate:.1f} | {peaks[side.name]:,.0f} | ", end="")
         print(f"{accuracy(side)} |")

@@ -49,6 +49,9 @@ def run_study(
             with closing(CorpusIndex(index)) as opened:
                 _check_same("corpus", replaying.corpus.hash, opened.hash)
         with connect(arguments, index) as (client, model):
+            if replaying:  # a server's model is known only now
+                for revision in (m.revision for m in client.list_models() if m.name == model):
+                    _check_same("model", replaying.model.revision, revision)
             changes = _compare(client, model, settings, bool(arguments.durel))
     record = RunRecord.of(settings, changes)
     if replaying:

@@ -20,7 +20,7 @@ from lexshift.scoring.senses import CLUSTERED_USAGES
 from lexshift.scoring.usage import Usage
 
 _BYTES_PER_SAMPLED_USAGE = 12_000  # its tokens, its vector and the words around it
-_BYTES_PER_SEQUENCE = 1500
+_BYTES_PER_TOKEN = 9  # of the longest sequence that a model may read
 _BYTES_PER_QUOTATION = 3000
 _BYTES_PER_PAIR = 120  # of the largest comparison, in the tables of its statistics
 _BYTES_PER_RESAMPLED_USAGE = 80_000
@@ -104,9 +104,11 @@ def working_bytes(query: Query, words: int, bundle: Bundle) -> int:
         query.size if period.years else min(query.size, len(period.given))
         for period in query.periods
     )
-    if bundle.manifest.architecture.kind == "cross-encoder":
-        # Up to one sequence a usage within each period of a comparison, and one across.
-        pairs = _BYTES_PER_SEQUENCE * sum(2 * a + b for a, b in combinations(sizes, 2))
+    architecture = bundle.manifest.architecture
+    if architecture.kind == "cross-encoder":
+        tokens = architecture.longest_sequence * (2 if architecture.both_orders else 1)
+        # Up to one pair a usage within each period of a comparison, and one across.
+        pairs = _BYTES_PER_TOKEN * tokens * sum(2 * a + b for a, b in combinations(sizes, 2))
     else:
         largest = max(sum(sizes[-2:]), min(sum(sizes), CLUSTERED_USAGES))
         pairs = _BYTES_PER_PAIR * math.comb(largest, 2)

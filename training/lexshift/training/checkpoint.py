@@ -1,9 +1,7 @@
-"""What a run needs in order to go on, after a kill or from another run's finished stage."""
+"""What a killed run needs in order to go on."""
 
-import hashlib
 import pickle
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,29 +9,6 @@ import torch
 from torch import Tensor
 
 from lexshift.scoring.errors import InputError
-from lexshift.training.curriculum import Curriculum
-from lexshift.training.recipe import PairRecipe
-
-
-def stage_keys(recipe: PairRecipe, curriculum: Curriculum) -> list[str]:
-    """For each stage, a hash of all that decides the weights at its end."""
-    settings = recipe.model_dump_json(
-        include={"seed", "backbone", "architecture", "adapter", "optimiser"},
-        exclude={"architecture": {"both_orders"}},  # which only inference reads
-    )
-    digest, keys = hashlib.sha256(settings.encode()), []
-    for stage, pairs, dev in zip(
-        recipe.stages, curriculum.stages, curriculum.stopping, strict=True
-    ):
-        digest.update(stage.model_dump_json(exclude={"data"}).encode())
-        for pair in (*pairs, *dev):
-            digest.update(repr((pair.usages, pair.label, pair.binary)).encode())
-        keys.append(digest.hexdigest())
-    return keys
-
-
-def shelved(shelf: Path, key: str) -> Path:
-    return shelf / f"{key}.pt"
 
 
 @dataclass
@@ -59,13 +34,6 @@ class Checkpoint:
         if saved.run != run:
             raise InputError(f"{path} is from another recipe or other data; delete it first")
         return saved
-
-    def ahead_from(self, shelf: Path, keys: Sequence[str]) -> Self:
-        """The end of the last stage that `shelf` holds, if this run has not got that far."""
-        for key in reversed(keys[self.stage :]):
-            if shelved(shelf, key).exists():
-                return replace(self.resume(shelved(shelf, key), key), run=self.run)
-        return self
 
     def save(self, path: Path) -> None:
         # Renamed into place, so that a kill leaves the last checkpoint whole.

@@ -31,6 +31,7 @@ from lexshift.training.packaging import (
 )
 from lexshift.training.recipe import ContextRecipe, PairRecipe
 from lexshift.training.reference import fit_context_model
+from lexshift.training.shelf import Shelf
 from lexshift.training.trainer import Trainer
 from lexshift.training.word_scorings import PartnerModel, Score, fit_word_scorings
 
@@ -47,11 +48,11 @@ def train(
     recipe: PairRecipe | ContextRecipe,
     data: Callable[[], Path],
     out: Path,
-    shelf: Path | None = None,
+    stages: Path | None = None,
 ) -> Trained | None:
     """Write a bundle to `out`. The same call resumes a run that was killed.
 
-    Runs with the same `shelf` folder train only once the first stages that they have in common.
+    Runs with the same `stages` folder train only once the first stages that they have in common.
     Of several processes, only the first writes it, and the others give None.
     """
     check_unused(out)
@@ -62,11 +63,11 @@ def train(
         partner.manifest_as(PairManifest)
     tokenizer = SpanTokenizer(Backbone(recipe.backbone).file(TOKENIZER_FILE))
     curriculum = draw_curriculum(recipe, Drawer(data, recipe.seed, tokenizer))
-    for folder in filter(None, (out, shelf)):
-        folder.mkdir(parents=True, exist_ok=True)
+    out.mkdir(parents=True, exist_ok=True)
     # Without a GPU, accelerate joins several processes only if it is told to use the CPU.
     # The learner chooses its own precision.
     accelerator = Accelerator(cpu=not torch.cuda.is_available(), mixed_precision="no")
+    shelf = Shelf(stages, recipe, curriculum, accelerator.num_processes) if stages else None
     learnt = Trainer(recipe, tokenizer, accelerator).fit(curriculum, out / _CHECKPOINT_FILE, shelf)
     accelerator.end_training()
     if not accelerator.is_main_process:

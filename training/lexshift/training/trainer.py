@@ -1,5 +1,6 @@
 """The training loop: stages, early stopping and checkpoints, in one process or several."""
 
+import hashlib
 import random
 import time
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import torch
 from accelerate import Accelerator
+from accelerate.utils import broadcast_object_list
 from torch import Tensor
 from tqdm import tqdm
 
@@ -16,13 +18,14 @@ from lexshift.scoring.batch import Batch
 from lexshift.scoring.calibration import SENSE_BOUNDARY
 from lexshift.scoring.errors import InputError
 from lexshift.scoring.tokens import SpanTokenizer, TokenSequence
-from lexshift.training.checkpoint import Checkpoint, shelved, stage_keys
+from lexshift.training.checkpoint import Checkpoint
 from lexshift.training.curriculum import Curriculum
 from lexshift.training.data.judged import JudgedPair
 from lexshift.training.learner import Learner
 from lexshift.training.losses import has_target, stage_loss
 from lexshift.training.metrics import sense_accuracy, spearman
 from lexshift.training.recipe import PairRecipe, Stage
+from lexshift.training.shelf import Shelf
 
 _SECONDS_PER_CHECKPOINT = 60
 
@@ -40,27 +43,29 @@ class Trainer:
         self._model = accelerator.prepare(self.learner)
 
     def fit(
-        self, curriculum: Curriculum, path: Path, shelf: Path | None = None
+        self, curriculum: Curriculum, path: Path, shelf: Shelf | None = None
     ) -> dict[str, Tensor]:
-        """Train from where the checkpoint at `path` stopped, and give what was learnt.
-
-        Finished stages are kept in `shelf`, and one that is found there is not trained again.
-        """
-        keys = stage_keys(self._recipe, curriculum)
-        state = Checkpoint.resume(path, keys[-1])
+        """Train from where the checkpoint at `path` stopped, or from further on if `shelf` has
+        that, and give what was learnt."""
+        settings = self._recipe.model_dump_json(
+            include={"seed", "backbone", "architecture", "adapter", "optimiser", "stages"}
+        )
+        pairs = [(pair.fingerprint, pair.label) for pair in curriculum.training]
+        state = Checkpoint.resume(path, hashlib.sha256(f"{settings}{pairs}".encode()).hexdigest())
         plans = [self._plan(number, pairs) for number, pairs in enumerate(curriculum.stages)]
         if shelf:
-            state = state.ahead_from(shelf, keys)
-            # Or a late process could find a stage that the first one has only just put there.
-            self._accelerator.wait_for_everyone()
+            # The first process decides, since another run may be adding to the shelf.
+            (finished,) = broadcast_object_list([shelf.finished()])
+            if finished > state.stage:
+                state = Checkpoint(state.run, finished, learnt=shelf.take(finished))
         self.learner.restore(state.learnt)
         for number in range(state.stage, len(self._recipe.stages)):
             self._run_stage(state, plans[number], curriculum.stopping[number], path)
             self.learner.restore(state.best)
-            if shelf:
-                self._save(Checkpoint(keys[number], number + 1), shelved(shelf, keys[number]))
             state = Checkpoint(state.run, stage=number + 1)
             self._save(state, path)
+            if shelf and self._accelerator.is_main_process:
+                shelf.put(state.stage, state.learnt)
         self.learner.eval()
         return self.learner.learnt()
 

@@ -1,5 +1,6 @@
 """`lexshift ablate`"""
 
+import shutil
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -21,7 +22,7 @@ from lexshift.training.recipe import PairRecipe
 from lexshift.training.train import train
 
 _RECIPE_FILE = "recipe.json"
-_STAGES_FOLDER = "stages"  # many of the schemes begin alike
+_STAGES_FOLDER = ".stages"  # many of the schemes begin alike
 
 
 def run(arguments: Namespace) -> None:
@@ -45,6 +46,7 @@ def run(arguments: Namespace) -> None:
             own += _measure(figure, setting, bundle, list(parts.values()), arguments.partner)
         plot_comparison(own, arguments.out / f"figure{figure}.png")
         rows += own
+    shutil.rmtree(arguments.out / _STAGES_FOLDER, ignore_errors=True)
     write_rows(arguments.format, rows)
 
 

@@ -58,7 +58,10 @@ def _settings(arguments: Namespace) -> Settings:
 
 def _bundles(arguments: Namespace) -> list[Bundle]:
     shipped = shipped_revisions()
-    added = [shipped.get(each) or Bundle.open(Path(each)) for each in arguments.bundle]
+    added = [
+        shipped[each] if each in shipped and not Path(each).is_dir() else Bundle.open(Path(each))
+        for each in arguments.bundle
+    ]
     bundles = shipped_bundles() + added
     names = dict.fromkeys(bundle.name for bundle in bundles)
     for name in arguments.offer:
