@@ -21,6 +21,7 @@ from lexshift.gateway.query import Period, Query, working_bytes
 from lexshift.gateway.server import Settings, gateway_thread
 from lexshift.models.bundle import find_bundle
 from lexshift.models.network import Network
+from lexshift.scoring.periods import Years
 from lexshift.v1 import lexshift_pb2 as api
 from lexshift.v1.lexshift_pb2_grpc import LexshiftServiceStub
 from processes import free_address, is_serving
@@ -271,3 +272,11 @@ def test_the_queue_keeps_its_bound_and_loses_no_place(jobs):
             assert (cancel_at is not None and task.cancelled()) or task.result() == tokens
 
     asyncio.run(scenario())
+
+
+def test_a_cross_encoder_that_reads_more_reserves_more():
+    query = Query("", [Period(str(n), Years(n, n), []) for n in range(40)], None, 100, *[0] * 6)
+    one_order, both_orders = (
+        working_bytes(query, 1, find_bundle(model)) for model in ("4b3f64390f12", "deepmistake")
+    )
+    assert both_orders > 1.5 * one_order
