@@ -12,10 +12,10 @@ from itertools import product
 from pathlib import Path
 from statistics import fmean
 
+from lexshift.backends.in_process import InProcessBackend
 from lexshift.gateway.catalog import Catalog
 from lexshift.gateway.context_scorer import ContextScorer
 from lexshift.gateway.fair_queue import Queues
-from lexshift.gateway.in_process import InProcessBackend
 from lexshift.gateway.limits import Capacity
 from lexshift.models.bundle import find_bundle
 from lexshift.scoring.blend import MEASURES, Blend, Term

@@ -17,22 +17,22 @@ import numpy as np
 from tqdm import tqdm
 
 from lexshift.cli.commands.demo import PERIODS, speeches
-from lexshift.corpus.build import build_index
-from lexshift.corpus.index import CorpusIndex, DatedUsage
-from lexshift.corpus.layout import Selection
-from lexshift.corpus.reading import Reading
-from lexshift.corpus.search import Term
+from lexshift.corpus.index.build import build_index
+from lexshift.corpus.index.corpus_index import CorpusIndex, DatedUsage
+from lexshift.corpus.index.layout import Selection
+from lexshift.corpus.index.search import Term
+from lexshift.corpus.readers.options import ReaderOptions
 from lexshift.models.bundle import find_bundle
 from lexshift.models.manifest import PairManifest
 from lexshift.models.network import Network
 from lexshift.models.precision import Placement
-from lexshift.scoring.batch import Outputs, batches
 from lexshift.scoring.change import MIN_USAGES, ScoredPairs, permutations_for
 from lexshift.scoring.course import turning_point
 from lexshift.scoring.drift import REFERENCE_WORDS, SIGNIFICANCE, Drift, Verdict, verdict
-from lexshift.scoring.periods import Years
 from lexshift.scoring.sampling import Numbers, numbered, sample_across_documents
-from lexshift.scoring.usage import Usage
+from lexshift.text.batch import Outputs, batches
+from lexshift.text.periods import Years
+from lexshift.text.usage import Usage
 from lexshift.training.data.files import data_folder
 
 WORDS = REFERENCE_WORDS + 1  # each has the others as its reference words
@@ -95,7 +95,7 @@ class Model:
 @contextmanager
 def indexed(source: Path, language: str) -> Iterator[CorpusIndex]:
     with tempfile.TemporaryDirectory() as folder:
-        build_index(source, language, Path(folder, "index"), Reading())
+        build_index(source, language, Path(folder, "index"), ReaderOptions())
         with closing(CorpusIndex(Path(folder, "index"))) as corpus:
             yield corpus
 

@@ -14,9 +14,9 @@ from contextlib import closing
 from pathlib import Path
 
 from lexshift.cli.commands.demo import PERIODS, speeches
-from lexshift.corpus.index import CorpusIndex
-from lexshift.corpus.layout import Selection
-from lexshift.corpus.search import Term
+from lexshift.corpus.index.corpus_index import CorpusIndex
+from lexshift.corpus.index.layout import Selection
+from lexshift.corpus.index.search import Term
 
 COPIES = 10
 ALTERED_SHARE = 0.01

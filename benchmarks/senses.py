@@ -23,11 +23,11 @@ from lexshift.models.bundle import find_bundle
 from lexshift.models.manifest import PairManifest
 from lexshift.models.network import Network
 from lexshift.models.precision import Placement
-from lexshift.scoring.batch import Outputs, batches
 from lexshift.scoring.calibration import Calibration
 from lexshift.scoring.change import ScoredPairs
 from lexshift.scoring.sampling import Numbers
 from lexshift.scoring.senses import Clustering, find_senses, sense_change
+from lexshift.text.batch import Outputs, batches
 from lexshift.training.data.files import data_folder, unquoted_table
 from lexshift.training.data.usage_graphs import read_graphs
 from lexshift.training.metrics import Estimate, estimate, spearman

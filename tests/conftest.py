@@ -7,17 +7,17 @@ import pytest
 import trustme
 from hypothesis import settings
 
+from lexshift.backends.in_process import InProcessBackend
 from lexshift.cli.main import main
 from lexshift.client import Client
-from lexshift.corpus.build import build_index
-from lexshift.corpus.index import CorpusIndex
-from lexshift.corpus.layout import Selection
-from lexshift.corpus.reading import Reading
-from lexshift.corpus.search import Term
-from lexshift.gateway.in_process import InProcessBackend
+from lexshift.corpus.index.build import build_index
+from lexshift.corpus.index.corpus_index import CorpusIndex
+from lexshift.corpus.index.layout import Selection
+from lexshift.corpus.index.search import Term
+from lexshift.corpus.readers.options import ReaderOptions
 from lexshift.gateway.server import Settings, private_gateway
 from lexshift.models.bundle import find_bundle, shipped_bundles
-from lexshift.scoring.periods import Years
+from lexshift.text.periods import Years
 from lexshift.training.recipe import load_recipe
 from lexshift.training.train import train
 from made_up import write_graphs, write_library, write_topic_pairs
@@ -85,7 +85,7 @@ def texts(tmp_path_factory):
 @pytest.fixture(scope="session")
 def corpus(tmp_path_factory, texts):
     path = tmp_path_factory.mktemp("corpus") / "corpus.db"
-    build_index(texts, "en", path, Reading())
+    build_index(texts, "en", path, ReaderOptions())
     return path
 
 
@@ -93,7 +93,7 @@ def corpus(tmp_path_factory, texts):
 def library(tmp_path_factory):
     """A corpus with enough ordinary words for a verdict."""
     folder = tmp_path_factory.mktemp("library")
-    build_index(write_library(folder / "texts"), "none", folder / "index", Reading())
+    build_index(write_library(folder / "texts"), "none", folder / "index", ReaderOptions())
     return folder / "index"
 
 
@@ -163,7 +163,9 @@ def index(tmp_path):
             path = tmp_path / "texts" / name
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return build_index(tmp_path / "texts", language, tmp_path / "index ?#%", Reading(**reading))
+        return build_index(
+            tmp_path / "texts", language, tmp_path / "index ?#%", ReaderOptions(**reading)
+        )
 
     return index
 

@@ -16,7 +16,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from tritonclient import grpc as triton
 from tritonclient.utils import InferenceServerException
 
-from lexshift.gateway.local_triton import private_flags, start_tritonserver, stop_tritonserver
+from lexshift.backends.local_triton import private_flags, start_tritonserver, stop_tritonserver
 from support import wait_for
 
 LEXSHIFT = str(Path(sys.executable).with_name("lexshift"))

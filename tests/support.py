@@ -6,8 +6,8 @@ import re
 import time
 from contextlib import contextmanager
 
+from lexshift.backends.in_process import InProcessBackend
 from lexshift.client import Client, Context, Usage
-from lexshift.gateway.in_process import InProcessBackend
 from lexshift.gateway.server import Settings, private_gateway
 
 TOKEN = "a-token-for-the-tests"

@@ -11,8 +11,8 @@ from lexshift.models.backbone import TOKENIZER_FILE
 from lexshift.models.bundle import MANIFEST_FILE, WEIGHTS_FILE, Bundle, make_probe
 from lexshift.models.heads import PairHead, VectorHead
 from lexshift.models.manifest import CrossHead, PairManifest
-from lexshift.scoring.tokens import SpanTokenizer
-from lexshift.scoring.usage import Usage
+from lexshift.text.tokens import SpanTokenizer
+from lexshift.text.usage import Usage
 from lexshift.training.recipe import load_recipe
 from lexshift.training.train import train
 

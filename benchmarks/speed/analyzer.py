@@ -17,7 +17,7 @@ from benchmarks.speed.service import Gateway
 from benchmarks.speed.text import Pair, sequences_of
 from lexshift.models import triton_contract as contract
 from lexshift.models.bundle import Bundle
-from lexshift.scoring.batch import Batch
+from lexshift.text.batch import Batch
 from lexshift.v1 import lexshift_pb2 as api
 
 _METHOD = "lexshift.v1.LexshiftService/ScorePairs"

@@ -21,8 +21,8 @@ from lexshift.models.fusion import fuse
 from lexshift.models.manifest import BackboneSource
 from lexshift.models.precision import Placement
 from lexshift.models.pretrained import load_encoder
-from lexshift.scoring.batch import Batch, batches
-from lexshift.scoring.tokens import TokenSequence
+from lexshift.text.batch import Batch, batches
+from lexshift.text.tokens import TokenSequence
 
 ROUNDS = 5
 LEAST_COSINE = 0.999

@@ -9,8 +9,8 @@ import torch
 from lexshift.models.bundle import Bundle
 from lexshift.models.precision import Placement
 from lexshift.models.products import IntegerProduct, Product, float_product
-from lexshift.scoring.batch import BATCH_TOKENS
-from lexshift.scoring.tokens import TokenSequence
+from lexshift.text.batch import BATCH_TOKENS
+from lexshift.text.tokens import TokenSequence
 
 _REPEATS = 30
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.speed.service import gateway, memory_mib
 from benchmarks.speed.text import for_sdk, unlabelled_pairs
 from lexshift.models.bundle import find_bundle
-from lexshift.scoring.usage import Usage
+from lexshift.text.usage import Usage
 from lexshift.training.data.files import data_folder
 
 PAIRS, READINGS = 100_000, 10

@@ -18,8 +18,8 @@ from lexshift.models.bundle import WEIGHTS_FILE, Bundle
 from lexshift.models.heads import PairHead, VectorHead
 from lexshift.models.manifest import PairManifest
 from lexshift.models.pretrained import our_name
-from lexshift.scoring.tokens import TokenSequence
-from lexshift.scoring.usage import Usage
+from lexshift.text.tokens import TokenSequence
+from lexshift.text.usage import Usage
 
 PAPER_BATCH, _PAPER_TOKENS = 16, 256
 _BATCH, _MAX_TOKENS = 32, 128

@@ -19,7 +19,7 @@ from tritonclient import grpc as triton
 from tritonclient.utils import InferenceServerException
 
 from lexshift import client as sdk
-from lexshift.gateway.local_triton import private_flags, start_tritonserver, stop_tritonserver
+from lexshift.backends.local_triton import private_flags, start_tritonserver, stop_tritonserver
 from lexshift.models.bundle import Bundle
 from lexshift.models.triton_contract import PRECISION_VARIABLE
 

@@ -8,8 +8,8 @@ from lexshift import client as sdk
 from lexshift.models.bundle import Bundle
 from lexshift.models.manifest import PairManifest
 from lexshift.scoring.pairing import consecutive_pairs
-from lexshift.scoring.tokens import TokenSequence
-from lexshift.scoring.usage import Usage
+from lexshift.text.tokens import TokenSequence
+from lexshift.text.usage import Usage
 from lexshift.training.data.russian import RUSHIFTEVAL_PARTS, rushifteval
 
 Pair = tuple[Usage, Usage]

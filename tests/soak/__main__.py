@@ -5,9 +5,9 @@ import sys
 import tempfile
 from pathlib import Path
 
+from lexshift.backends.in_process import InProcessBackend
 from lexshift.client import Client
-from lexshift.corpus.build import build_index
-from lexshift.gateway.in_process import InProcessBackend
+from lexshift.corpus.index.build import build_index
 from lexshift.gateway.limits import Capacity
 from lexshift.gateway.server import Settings, private_gateway
 from processes import is_serving

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import platformdirs
 
+from lexshift.backends.protocol import Backend
 from lexshift.client import Client, Tls
-from lexshift.gateway.backend import Backend
 from lexshift.gateway.limits import DEFAULT_CACHE_MIB
 from lexshift.gateway.server import Settings, private_gateway
 from lexshift.models.bundle import DEFAULT_MODEL, find_bundle, with_shipped_partners
@@ -53,6 +53,6 @@ def _remote_client(arguments: Namespace) -> Client:
 
 def in_process_backend() -> Backend:
     # torch takes seconds to import, and a client or a gateway in front of Triton never needs it.
-    from lexshift.gateway.in_process import InProcessBackend
+    from lexshift.backends.in_process import InProcessBackend
 
     return InProcessBackend()

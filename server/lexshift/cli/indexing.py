@@ -7,17 +7,19 @@ from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
 
-from lexshift.cli.output import note
-from lexshift.corpus.build import build_index
-from lexshift.corpus.reading import Reading
-from lexshift.scoring.errors import InputError
+from lexshift.cli.output.console import note
+from lexshift.corpus.index.build import build_index
+from lexshift.corpus.readers.options import ReaderOptions
+from lexshift.text.errors import InputError
 
 
-def reading_of(arguments: Namespace) -> Reading:
-    return Reading(**{field.name: getattr(arguments, field.name) for field in fields(Reading)})
+def reading_of(arguments: Namespace) -> ReaderOptions:
+    return ReaderOptions(
+        **{field.name: getattr(arguments, field.name) for field in fields(ReaderOptions)}
+    )
 
 
-def index_source(source: Path, language: str | None, out: Path, reading: Reading) -> None:
+def index_source(source: Path, language: str | None, out: Path, reading: ReaderOptions) -> None:
     if not language:
         raise InputError("give the language of the texts, such as --language en")
     summary = build_index(source, language, out, reading)
@@ -36,7 +38,7 @@ def index_source(source: Path, language: str | None, out: Path, reading: Reading
 
 
 @contextmanager
-def temporary_index(source: Path, language: str | None, reading: Reading) -> Iterator[Path]:
+def temporary_index(source: Path, language: str | None, reading: ReaderOptions) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="lexshift-") as folder:
         index_source(source, language, Path(folder, "index"), reading)
         yield Path(folder, "index")

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Sequence
 
 from lexshift.cli.arguments import parse_arguments
-from lexshift.scoring.errors import LexshiftError
+from lexshift.text.errors import LexshiftError
 
 _OF_TRAINING = {"train", "ablate", "calibrate", "import", "matplotlib"}
 

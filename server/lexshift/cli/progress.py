@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
-from lexshift.cli.output import note
+from lexshift.cli.output.console import note
 
 _SECONDS_TO_ESTIMATE = 3
 _WORTH_SAYING_SECONDS = 20

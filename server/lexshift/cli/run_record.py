@@ -10,9 +10,9 @@ from pydantic import ValidationError
 
 from lexshift.client import CorpusStamp, ModelStamp, WordChange
 from lexshift.models.manifest import Section, describe_problems
-from lexshift.scoring.errors import InputError, SetupError
-from lexshift.scoring.periods import Years, check_periods
 from lexshift.scoring.word_scoring import MEAN
+from lexshift.text.errors import InputError, SetupError
+from lexshift.text.periods import Years, check_periods
 
 FORMAT_VERSION = 1
 

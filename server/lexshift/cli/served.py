@@ -6,8 +6,8 @@ from typing import TypeVar
 from tqdm import tqdm
 
 from lexshift import client as sdk
-from lexshift.scoring.errors import InputError
-from lexshift.scoring.usage import Usage
+from lexshift.text.errors import InputError
+from lexshift.text.usage import Usage
 
 Result = TypeVar("Result", sdk.PairResult, sdk.ContextResult)
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from lexshift.scoring.periods import Years
+from lexshift.text.periods import Years
 
 Parser = argparse.ArgumentParser
 

@@ -5,18 +5,18 @@ from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
 
 from lexshift.cli.connection import connect
-from lexshift.cli.durel import write_durel
 from lexshift.cli.indexing import reading_of, temporary_index
-from lexshift.cli.output import note
+from lexshift.cli.output.console import note
+from lexshift.cli.output.durel import write_durel
+from lexshift.cli.output.ranking import rank_words, write_ranking
+from lexshift.cli.output.report.page import write_report
 from lexshift.cli.progress import progress_bar
-from lexshift.cli.ranking import rank_words, write_ranking
-from lexshift.cli.report.page import write_report
 from lexshift.cli.run_record import RunRecord, Settings
 from lexshift.client import Client, WordChange
-from lexshift.corpus.index import CorpusIndex
-from lexshift.corpus.schema import is_index
+from lexshift.corpus.index.corpus_index import CorpusIndex
+from lexshift.corpus.index.schema import is_index
 from lexshift.models.bundle import find_bundle
-from lexshift.scoring.errors import InputError, NotFoundError
+from lexshift.text.errors import InputError, NotFoundError
 
 Corpus = AbstractContextManager[Path | None]
 

@@ -6,10 +6,10 @@ from typing import TypeVar
 import regex
 from tqdm import tqdm
 
-from lexshift.cli.output import note
+from lexshift.cli.output.console import note
 from lexshift.client import ContextResult, ModelStamp, PairResult
-from lexshift.corpus import table
-from lexshift.scoring.errors import InputError
+from lexshift.corpus.readers import table
+from lexshift.text.errors import InputError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result", PairResult, ContextResult)

@@ -12,7 +12,7 @@ from lexshift.corpus.words import (
     placed_words,
     search_form,
 )
-from lexshift.scoring.usage import Usage
+from lexshift.text.usage import Usage
 
 _NEAR_WORDS = 6
 _NEAR_CHARACTERS = 120

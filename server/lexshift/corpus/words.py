@@ -6,10 +6,10 @@ import regex
 import simplemma
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-from lexshift.scoring.errors import InputError
-from lexshift.scoring.language import language_code
-from lexshift.scoring.tokens import Span
-from lexshift.scoring.usage import plain_word
+from lexshift.text.errors import InputError
+from lexshift.text.language import language_code
+from lexshift.text.tokens import Span
+from lexshift.text.usage import plain_word
 
 MAX_PHRASE_WORDS = 12
 NO_LANGUAGE = "none"

@@ -1,1 +1,1 @@
-"""The gRPC gateway and its backends."""
+"""The gRPC gateway: it decodes requests, schedules their work and encodes the results."""

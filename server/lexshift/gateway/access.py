@@ -9,7 +9,7 @@ from pathlib import Path
 
 import grpc
 
-from lexshift.scoring.errors import SetupError
+from lexshift.text.errors import SetupError
 
 # Too long to guess, if it is random.
 _MIN_TOKEN_CHARACTERS = 16

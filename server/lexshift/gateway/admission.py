@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from lexshift.gateway.fair_queue import Queues, caller
 from lexshift.gateway.limits import Capacity
-from lexshift.scoring.errors import OverloadError
+from lexshift.text.errors import OverloadError
 
 # Claims so many more bytes, until the call ends.
 Reserve = Callable[[int], None]

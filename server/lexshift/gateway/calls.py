@@ -11,12 +11,12 @@ from typing import Any
 import grpc
 from google.protobuf.message import DecodeError
 
+from lexshift.backends.logs import log, log_bug
 from lexshift.gateway.access import Access
 from lexshift.gateway.admission import Admission
-from lexshift.gateway.logs import log, log_bug
 from lexshift.gateway.metrics import Metrics
 from lexshift.gateway.queries import next_request
-from lexshift.scoring import errors
+from lexshift.text import errors
 
 Context = grpc.aio.ServicerContext[Any, Any]
 

@@ -9,16 +9,16 @@ from weakref import WeakSet
 
 import numpy as np
 
-from lexshift.gateway.backend import Backend, Runner
-from lexshift.gateway.download import download
+from lexshift.backends.download import download
+from lexshift.backends.logs import log
+from lexshift.backends.protocol import Backend, Runner
 from lexshift.gateway.fair_queue import Queues
-from lexshift.gateway.logs import log
 from lexshift.gateway.output_cache import OutputCache
 from lexshift.models.backbone import TOKENIZER_FILE
 from lexshift.models.bundle import Bundle
-from lexshift.scoring.batch import Outputs, batches
-from lexshift.scoring.errors import NotFoundError, SetupError
-from lexshift.scoring.tokens import SpanTokenizer, TokenSequence
+from lexshift.text.batch import Outputs, batches
+from lexshift.text.errors import NotFoundError, SetupError
+from lexshift.text.tokens import SpanTokenizer, TokenSequence
 
 # One batch runs while the next waits. More would only make other callers queue longer.
 _BATCHES_IN_FLIGHT = 2

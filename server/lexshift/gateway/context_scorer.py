@@ -12,11 +12,11 @@ from lexshift.gateway.pair_scorer import PairScorer
 from lexshift.models.bundle import Bundle, default_context_model
 from lexshift.models.manifest import ContextManifest, Partner
 from lexshift.scoring.blend import DEFAULT_BLEND, MEASURES, Blend, apply_blend
-from lexshift.scoring.errors import InputError, NotFoundError
-from lexshift.scoring.language import language_code
 from lexshift.scoring.pairing import Scores, consecutive_pairs
-from lexshift.scoring.passage import Passage, passage_window
-from lexshift.scoring.tokens import Window
+from lexshift.text.errors import InputError, NotFoundError
+from lexshift.text.language import language_code
+from lexshift.text.passage import Passage, passage_window
+from lexshift.text.tokens import Window
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ import numpy as np
 from lexshift.gateway.catalog import OnProgress
 from lexshift.gateway.evidence import Evidence
 from lexshift.gateway.pair_scorer import PairScorer
-from lexshift.scoring.batch import Outputs
 from lexshift.scoring.change import MIN_USAGES, ScoredPairs
 from lexshift.scoring.pairing import Pairs, Scores
 from lexshift.scoring.senses import Clustering, Senses, find_senses
-from lexshift.scoring.tokens import TokenSequence, Window
+from lexshift.text.batch import Outputs
+from lexshift.text.tokens import TokenSequence, Window
 
 
 @dataclass(frozen=True)

@@ -6,17 +6,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from lexshift.corpus.index import CorpusIndex, DatedUsage
-from lexshift.corpus.search import Term
+from lexshift.corpus.index.corpus_index import CorpusIndex, DatedUsage
+from lexshift.corpus.index.search import Term
 from lexshift.corpus.words import locate, search_form
 from lexshift.gateway import limits
 from lexshift.gateway.pair_scorer import PairScorer
 from lexshift.gateway.query import Period, Query
-from lexshift.scoring.errors import InputError
-from lexshift.scoring.periods import Years
 from lexshift.scoring.sampling import numbered, sample_across_documents
-from lexshift.scoring.tokens import Window
-from lexshift.scoring.usage import Usage, check_length, word_span
+from lexshift.text.errors import InputError
+from lexshift.text.periods import Years
+from lexshift.text.tokens import Window
+from lexshift.text.usage import Usage, check_length, word_span
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -5,8 +5,8 @@ import asyncio
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 
+from lexshift.backends.logs import log, log_bug
 from lexshift.gateway.catalog import Catalog
-from lexshift.gateway.logs import log, log_bug
 from lexshift.v1 import lexshift_pb2 as api
 
 SERVICE = api.DESCRIPTOR.services_by_name["LexshiftService"].full_name

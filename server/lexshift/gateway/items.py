@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from lexshift.scoring.errors import InputError, naming_field
+from lexshift.text.errors import InputError, naming_field
 
 Member = TypeVar("Member")
 Prepared = TypeVar("Prepared")

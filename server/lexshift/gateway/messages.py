@@ -7,10 +7,10 @@ from lexshift.gateway.catalog import Catalog, LoadedModel
 from lexshift.gateway.context_scorer import ContextScore
 from lexshift.gateway.pair_scorer import PairScore
 from lexshift.models.manifest import ContextManifest
-from lexshift.scoring.errors import InputError
-from lexshift.scoring.passage import Passage
-from lexshift.scoring.tokens import MAX_TARGET_TOKENS
-from lexshift.scoring.usage import MAX_TEXT_CHARACTERS, Usage
+from lexshift.text.errors import InputError
+from lexshift.text.passage import Passage
+from lexshift.text.tokens import MAX_TARGET_TOKENS
+from lexshift.text.usage import MAX_TEXT_CHARACTERS, Usage
 from lexshift.v1 import lexshift_pb2 as api
 
 

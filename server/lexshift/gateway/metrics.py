@@ -12,7 +12,7 @@ import prometheus_client as prometheus
 from prometheus_client.exposition import ThreadingWSGIServer
 
 from lexshift.gateway.admission import Admission
-from lexshift.scoring.errors import SetupError
+from lexshift.text.errors import SetupError
 
 _SECONDS_BUCKETS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000)
 

@@ -4,8 +4,8 @@ from collections.abc import Hashable, Mapping
 
 from cachetools import LRUCache
 
-from lexshift.scoring.batch import Outputs
-from lexshift.scoring.tokens import TokenSequence
+from lexshift.text.batch import Outputs
+from lexshift.text.tokens import TokenSequence
 
 _BYTES_PER_ENTRY = 800
 _BYTES_PER_TOKEN = 40  # a Python integer in a tuple

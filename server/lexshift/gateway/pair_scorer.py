@@ -10,12 +10,12 @@ from lexshift.gateway.catalog import Catalog, LoadedModel
 from lexshift.gateway.items import prepare_each
 from lexshift.models.bundle import DEFAULT_MODEL, Bundle
 from lexshift.models.manifest import PairManifest
-from lexshift.scoring.batch import Outputs
-from lexshift.scoring.errors import InputError, NotFoundError
 from lexshift.scoring.pairing import Pairs, Scores, consecutive_pairs
-from lexshift.scoring.tokens import TokenSequence, Window
-from lexshift.scoring.usage import Usage
 from lexshift.scoring.word_scoring import WordScoring
+from lexshift.text.batch import Outputs
+from lexshift.text.errors import InputError, NotFoundError
+from lexshift.text.tokens import TokenSequence, Window
+from lexshift.text.usage import Usage
 
 
 @dataclass(frozen=True)

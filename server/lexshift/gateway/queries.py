@@ -5,15 +5,15 @@ from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import TypeVar
 
-from lexshift.corpus.search import Term
+from lexshift.corpus.index.search import Term
 from lexshift.gateway import limits
 from lexshift.gateway.admission import Reserve
 from lexshift.gateway.messages import read_usage
 from lexshift.gateway.query import Period, Query
-from lexshift.scoring.errors import InputError
-from lexshift.scoring.periods import Years
 from lexshift.scoring.sampling import DEFAULT_SAMPLE_SIZE
 from lexshift.scoring.word_scoring import MEAN
+from lexshift.text.errors import InputError
+from lexshift.text.periods import Years
 from lexshift.v1 import lexshift_pb2 as api
 
 Request = TypeVar("Request")

@@ -6,18 +6,18 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Literal
 
-from lexshift.corpus.index import CorpusIndex
-from lexshift.corpus.layout import Selection
-from lexshift.corpus.search import MAX_FORMS, Term
+from lexshift.corpus.index.corpus_index import CorpusIndex
+from lexshift.corpus.index.layout import Selection
+from lexshift.corpus.index.search import MAX_FORMS, Term
 from lexshift.gateway import limits
 from lexshift.models.bundle import Bundle
 from lexshift.scoring.change import MIN_USAGES
-from lexshift.scoring.errors import InputError, SetupError
-from lexshift.scoring.language import language_code
-from lexshift.scoring.periods import Years, check_periods
 from lexshift.scoring.sampling import Sampling
 from lexshift.scoring.senses import CLUSTERED_USAGES
-from lexshift.scoring.usage import Usage
+from lexshift.text.errors import InputError, SetupError
+from lexshift.text.language import language_code
+from lexshift.text.periods import Years, check_periods
+from lexshift.text.usage import Usage
 
 _BYTES_PER_SAMPLED_USAGE = 12_000  # its tokens, its vector and the words around it
 _BYTES_PER_TOKEN = 9  # of the longest sequence that a model may read

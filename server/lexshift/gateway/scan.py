@@ -4,18 +4,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import islice
 
-from lexshift.corpus.index import CorpusIndex
-from lexshift.corpus.layout import GROUPS_TO_SPLIT
-from lexshift.corpus.search import Term
+from lexshift.corpus.index.corpus_index import CorpusIndex
+from lexshift.corpus.index.layout import GROUPS_TO_SPLIT
+from lexshift.corpus.index.search import Term
 from lexshift.gateway.pair_scorer import PairScorer
 from lexshift.gateway.query import Query
 from lexshift.gateway.shift_cache import Shifts
 from lexshift.gateway.shift_meter import ShiftMeter
 from lexshift.gateway.study import Study
 from lexshift.scoring.drift import REFERENCE_WORDS
-from lexshift.scoring.errors import InputError
 from lexshift.scoring.forms import forms_differ
 from lexshift.scoring.sampling import MIN_DOCUMENTS
+from lexshift.text.errors import InputError
 from lexshift.v1 import lexshift_pb2 as api
 
 # The first pass reads few usages, through a narrow window.

@@ -12,10 +12,10 @@ import grpc
 from grpc_health.v1 import health as grpc_health
 from grpc_reflection.v1alpha import reflection
 
-from lexshift.corpus.index import CorpusIndex
+from lexshift.backends.protocol import Backend
+from lexshift.corpus.index.corpus_index import CorpusIndex
 from lexshift.gateway.access import Access
 from lexshift.gateway.admission import Admission
-from lexshift.gateway.backend import Backend
 from lexshift.gateway.calls import CallInterceptor
 from lexshift.gateway.catalog import Catalog
 from lexshift.gateway.health import SERVICE, Health
@@ -24,7 +24,7 @@ from lexshift.gateway.metrics import Metrics
 from lexshift.gateway.servicer import Servicer
 from lexshift.gateway.shift_cache import ShiftCache
 from lexshift.models.bundle import Bundle
-from lexshift.scoring.errors import SetupError
+from lexshift.text.errors import SetupError
 from lexshift.v1.lexshift_pb2_grpc import add_LexshiftServiceServicer_to_server
 
 _OPTIONS = [

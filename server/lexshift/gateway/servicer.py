@@ -5,8 +5,8 @@ from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, 
 from contextlib import aclosing
 from typing import Any, TypeVar
 
-from lexshift.corpus.index import CorpusIndex
-from lexshift.corpus.search import Term
+from lexshift.corpus.index.corpus_index import CorpusIndex
+from lexshift.corpus.index.search import Term
 from lexshift.gateway import limits, messages, queries
 from lexshift.gateway.admission import Admission, Reserve
 from lexshift.gateway.calls import Context
@@ -19,7 +19,7 @@ from lexshift.gateway.scan import scan
 from lexshift.gateway.shift_cache import ShiftCache
 from lexshift.gateway.study import Study
 from lexshift.gateway.tally import Tally
-from lexshift.scoring.errors import InputError
+from lexshift.text.errors import InputError
 from lexshift.v1 import lexshift_pb2 as api
 from lexshift.v1.lexshift_pb2_grpc import LexshiftServiceServicer
 

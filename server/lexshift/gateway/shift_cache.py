@@ -7,7 +7,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from lexshift.gateway.logs import log
+from lexshift.backends.logs import log
 
 Shifts = list[float | None]  # one for each pair of periods
 

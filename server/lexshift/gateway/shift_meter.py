@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass
 
-from lexshift.corpus.index import CorpusIndex
-from lexshift.corpus.search import Term
+from lexshift.corpus.index.corpus_index import CorpusIndex
+from lexshift.corpus.index.search import Term
 from lexshift.gateway.encoded_word import EncodedWord
 from lexshift.gateway.evidence import gather
 from lexshift.gateway.pair_scorer import PairScorer

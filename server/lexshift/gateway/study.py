@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from lexshift.corpus.index import CorpusIndex
-from lexshift.corpus.search import Term
+from lexshift.corpus.index.corpus_index import CorpusIndex
+from lexshift.corpus.index.search import Term
 from lexshift.corpus.words import lemma, search_form
 from lexshift.gateway.encoded_word import EncodedWord
 from lexshift.gateway.evidence import gather
@@ -17,8 +17,8 @@ from lexshift.gateway.tally import Tally
 from lexshift.gateway.verdicts import add_q_values, add_verdicts, choose_lead
 from lexshift.scoring.change import BOOTSTRAPS, MIN_USAGES, permutations_for
 from lexshift.scoring.drift import frequency, nearest_in_frequency, reference_pool
-from lexshift.scoring.language import language_code
 from lexshift.scoring.word_scoring import MEAN, WordScoring
+from lexshift.text.language import language_code
 from lexshift.v1 import lexshift_pb2 as api
 
 

@@ -8,7 +8,7 @@ from huggingface_hub import hf_hub_download
 from pydantic import BaseModel, ValidationError
 
 from lexshift.models.manifest import BackboneSource, describe_problems
-from lexshift.scoring.errors import SetupError, UnavailableError
+from lexshift.text.errors import SetupError, UnavailableError
 
 CONFIG_FILE = "config.json"
 TOKENIZER_FILE = "tokenizer.json"

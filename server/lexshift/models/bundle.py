@@ -23,9 +23,9 @@ from lexshift.models.manifest import (
     describe_problems,
     is_context_encoder,
 )
-from lexshift.scoring.errors import InputError, NotFoundError, SetupError
-from lexshift.scoring.tokens import SpanTokenizer, WindowFormat
-from lexshift.scoring.usage import Usage
+from lexshift.text.errors import InputError, NotFoundError, SetupError
+from lexshift.text.tokens import SpanTokenizer, WindowFormat
+from lexshift.text.usage import Usage
 
 MANIFEST_FILE = "manifest.json"
 WEIGHTS_FILE = "weights.safetensors"

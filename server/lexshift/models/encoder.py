@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from lexshift.models.attention import Runs, attend
 from lexshift.models.backbone import BackboneConfig
-from lexshift.scoring.batch import Batch
+from lexshift.text.batch import Batch
 
 # oneDNN keeps a kernel for every shape that it meets, which grows to gigabytes unless the row
 # counts are few. Filler rows follow the last sequence, and nothing attends to them.

@@ -9,7 +9,7 @@ from lexshift.models.attention import Runs, attend
 from lexshift.models.encoder import Encoder, Layer
 from lexshift.models.precision import Placement
 from lexshift.models.products import Int8Product, Product, float_product
-from lexshift.scoring.batch import Batch
+from lexshift.text.batch import Batch
 
 # From the projections that read one input, to their joint product.
 _Join = Callable[..., Product]

@@ -18,8 +18,8 @@ from pydantic import (
 from lexshift.scoring.blend import Blends
 from lexshift.scoring.calibration import Calibration
 from lexshift.scoring.pairing import BiEncoderPairing, CrossEncoderPairing, Pairing
-from lexshift.scoring.tokens import MAX_TARGET_TOKENS, SpanTokenizer, WindowFormat
 from lexshift.scoring.word_scoring import MEAN, WordScoring
+from lexshift.text.tokens import MAX_TARGET_TOKENS, SpanTokenizer, WindowFormat
 
 FORMAT_VERSION = 1
 OWN_BACKBONE = "./backbone"  # every weight was trained, so the bundle holds them all

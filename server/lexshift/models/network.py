@@ -17,9 +17,9 @@ from lexshift.models.heads import MeasureHead, PairHead, VectorHead
 from lexshift.models.manifest import Architecture, ContextArchitecture, Manifest, PairManifest
 from lexshift.models.precision import Placement
 from lexshift.models.pretrained import load_encoder
-from lexshift.scoring.batch import Batch, Outputs
-from lexshift.scoring.errors import SetupError
-from lexshift.scoring.tokens import TokenSequence
+from lexshift.text.batch import Batch, Outputs
+from lexshift.text.errors import SetupError
+from lexshift.text.tokens import TokenSequence
 
 
 class Network(nn.Module):

@@ -8,7 +8,7 @@ import torch
 
 from lexshift.models.manifest import Manifest
 from lexshift.models.triton_contract import PRECISION_VARIABLE
-from lexshift.scoring.errors import SetupError
+from lexshift.text.errors import SetupError
 
 _PRECISIONS = ("fp32", "bf16", "int8")
 # int8 is a default only where its error has been measured: in bi-encoders on these.

@@ -8,7 +8,7 @@ from safetensors import SafetensorError, safe_open
 
 from lexshift.models.backbone import WEIGHTS_FILE, Backbone
 from lexshift.models.encoder import Encoder
-from lexshift.scoring.errors import SetupError
+from lexshift.text.errors import SetupError
 
 # From a checkpoint's name for a tensor to ours, applied in order.
 _RENAMES = (

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from lexshift.scoring.batch import BATCH_TOKENS
+from lexshift.text.batch import BATCH_TOKENS
 
 Product = Callable[[Tensor], Tensor]
 

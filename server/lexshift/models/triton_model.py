@@ -10,7 +10,7 @@ from lexshift.models import triton_contract as contract
 from lexshift.models.bundle import Bundle
 from lexshift.models.network import Network
 from lexshift.models.precision import Placement
-from lexshift.scoring.batch import Batch
+from lexshift.text.batch import Batch
 
 
 class TritonPythonModel:

@@ -1,1 +1,1 @@
-"""Spans to tokens, pairs, calibration and aggregation. No torch and no gRPC."""
+"""Mathematics on arrays: calibration, measures of change, statistical tests and clustering."""

@@ -7,8 +7,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from lexshift.scoring.batch import Outputs
-from lexshift.scoring.tokens import SpanTokenizer, TokenSequence, Window
+from lexshift.text.batch import Outputs
+from lexshift.text.tokens import SpanTokenizer, TokenSequence, Window
 
 # [pairs, 2] positions in a list of windows.
 Pairs = NDArray[np.intp]

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import jensenshannon, squareform
 
-from lexshift.scoring.batch import Outputs
 from lexshift.scoring.calibration import HIGHEST_SCORE, Calibration
 from lexshift.scoring.pairing import Scores
 from lexshift.scoring.sampling import Numbers
+from lexshift.text.batch import Outputs
 
 # So many usages, evenly spread, are clustered. Any others join the sense that is nearest.
 CLUSTERED_USAGES = 1000

@@ -7,8 +7,8 @@ from typing import Any
 
 from lexshift.models.backbone import TOKENIZER_FILE, Backbone
 from lexshift.models.manifest import BackboneSource
-from lexshift.scoring.errors import InputError
-from lexshift.scoring.tokens import SpanTokenizer
+from lexshift.text.errors import InputError
+from lexshift.text.tokens import SpanTokenizer
 from lexshift.training.curriculum import Drawer
 from lexshift.training.recipe import PairRecipe, Stage, Stopping, load_recipe, shipped_recipes
 

@@ -8,8 +8,8 @@ from scipy.optimize import isotonic_regression
 from sklearn.linear_model import LogisticRegression
 
 from lexshift.scoring.calibration import HIGHEST_SCORE, LOWEST_SCORE, SENSE_BOUNDARY, Calibration
-from lexshift.scoring.errors import InputError
 from lexshift.scoring.pairing import Scores
+from lexshift.text.errors import InputError
 from lexshift.training.data.judged import JudgedPair
 
 # With fewer pairs behind it, a knot follows the annotators' noise.

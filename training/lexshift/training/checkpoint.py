@@ -8,7 +8,7 @@ from typing import Any, Self
 import torch
 from torch import Tensor
 
-from lexshift.scoring.errors import InputError
+from lexshift.text.errors import InputError
 
 
 @dataclass

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Literal
 
 from lexshift.models.manifest import TrainingSource, Use
-from lexshift.scoring.errors import InputError
-from lexshift.scoring.tokens import SpanTokenizer
-from lexshift.scoring.usage import word_span
+from lexshift.text.errors import InputError
+from lexshift.text.tokens import SpanTokenizer
+from lexshift.text.usage import word_span
 from lexshift.training.data.judged import JudgedPair
 from lexshift.training.data.russian import rushifteval_gold
 from lexshift.training.data.sets import DATA_SETS, find_set

@@ -11,7 +11,7 @@ from tritonclient.grpc import model_config_pb2 as triton
 
 from lexshift.models import triton_contract as contract
 from lexshift.models.bundle import BACKBONE_FOLDER, MANIFEST_FILE, WEIGHTS_FILE, Bundle
-from lexshift.scoring.errors import InputError
+from lexshift.text.errors import InputError
 
 _CONFIG_FILE = "config.pbtxt"
 _MODEL_FILE = "model.py"

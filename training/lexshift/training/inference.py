@@ -10,10 +10,10 @@ from lexshift.models.bundle import Bundle
 from lexshift.models.manifest import PairArchitecture, PairManifest
 from lexshift.models.network import Network
 from lexshift.models.precision import Placement
-from lexshift.scoring.batch import Outputs, batches
 from lexshift.scoring.pairing import Scores, consecutive_pairs
-from lexshift.scoring.tokens import SpanTokenizer, TokenSequence
-from lexshift.scoring.usage import Usage
+from lexshift.text.batch import Outputs, batches
+from lexshift.text.tokens import SpanTokenizer, TokenSequence
+from lexshift.text.usage import Usage
 
 UsagePairs = Sequence[tuple[Usage, Usage]]
 

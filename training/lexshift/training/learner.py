@@ -9,7 +9,7 @@ from lexshift.models.backbone import Backbone
 from lexshift.models.encoder import Projection
 from lexshift.models.network import Network
 from lexshift.models.precision import Placement
-from lexshift.scoring.batch import Batch
+from lexshift.text.batch import Batch
 from lexshift.training.recipe import Adapter, PairRecipe
 
 # Where a cosine starts out on the 1 to 4 scale, for the losses that need a scale.

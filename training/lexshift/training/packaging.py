@@ -19,9 +19,9 @@ from lexshift.models.bundle import (
     make_probe,
 )
 from lexshift.models.manifest import OWN_BACKBONE, BackboneSource, Manifest, Probe
-from lexshift.scoring.errors import InputError
-from lexshift.scoring.tokens import SpanTokenizer
-from lexshift.scoring.usage import Usage
+from lexshift.text.errors import InputError
+from lexshift.text.tokens import SpanTokenizer
+from lexshift.text.usage import Usage
 from lexshift.training.data.judged import JudgedPair
 
 # Where tokenizers have been seen to differ: punctuation, control tokens, scripts, ligatures.

@@ -15,8 +15,8 @@ from sklearn.model_selection import GroupKFold
 from lexshift.models.bundle import BACKBONE_FOLDER, WEIGHTS_FILE, Bundle
 from lexshift.models.manifest import PairManifest, TrainingSource
 from lexshift.scoring.calibration import HIGHEST_SCORE, LOWEST_SCORE, Calibration
-from lexshift.scoring.errors import InputError
 from lexshift.scoring.pairing import Scores
+from lexshift.text.errors import InputError
 from lexshift.training.data.judged import JudgedPair
 from lexshift.training.metrics import Estimate, estimate
 from lexshift.training.packaging import write_bundle

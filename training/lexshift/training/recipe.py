@@ -24,7 +24,7 @@ from lexshift.models.manifest import (
     is_context_encoder,
 )
 from lexshift.scoring.blend import Blends
-from lexshift.scoring.errors import InputError, NotFoundError
+from lexshift.text.errors import InputError, NotFoundError
 from lexshift.training.data.sets import DATA_SETS
 
 _SHIPPED = Path(__file__).parent / "recipes"

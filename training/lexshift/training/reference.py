@@ -15,10 +15,10 @@ from lexshift.models.heads import MeasureHead
 from lexshift.models.manifest import ContextManifest, PairManifest, Partner
 from lexshift.models.network import Network
 from lexshift.models.precision import Placement
-from lexshift.scoring.batch import batches
-from lexshift.scoring.errors import InputError
-from lexshift.scoring.passage import Passage, passage_window
-from lexshift.scoring.tokens import SpanTokenizer
+from lexshift.text.batch import batches
+from lexshift.text.errors import InputError
+from lexshift.text.passage import Passage, passage_window
+from lexshift.text.tokens import SpanTokenizer
 from lexshift.training.curriculum import Drawer, pooled
 from lexshift.training.data.judged import JudgedPair
 from lexshift.training.inference import LocalModel

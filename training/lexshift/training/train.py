@@ -16,7 +16,7 @@ from lexshift.models.network import Network
 from lexshift.models.precision import Placement
 from lexshift.scoring.calibration import Calibration
 from lexshift.scoring.pairing import Scores
-from lexshift.scoring.tokens import SpanTokenizer
+from lexshift.text.tokens import SpanTokenizer
 from lexshift.training.calibrate import calibrate, own_scale
 from lexshift.training.curriculum import Curriculum, Drawer, draw_curriculum, pooled
 from lexshift.training.data.judged import JudgedPair

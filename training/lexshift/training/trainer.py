@@ -14,10 +14,10 @@ from torch import Tensor
 from tqdm import tqdm
 
 from lexshift.models.precision import Placement
-from lexshift.scoring.batch import Batch
 from lexshift.scoring.calibration import SENSE_BOUNDARY
-from lexshift.scoring.errors import InputError
-from lexshift.scoring.tokens import SpanTokenizer, TokenSequence
+from lexshift.text.batch import Batch
+from lexshift.text.errors import InputError
+from lexshift.text.tokens import SpanTokenizer, TokenSequence
 from lexshift.training.checkpoint import Checkpoint
 from lexshift.training.curriculum import Curriculum
 from lexshift.training.data.judged import JudgedPair

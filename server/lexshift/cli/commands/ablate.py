@@ -7,11 +7,11 @@ from functools import partial
 from pathlib import Path
 
 from lexshift.cli.connection import connect
-from lexshift.cli.output import note, stamp_fields, write_rows
+from lexshift.cli.output.console import note, stamp_fields, write_rows
 from lexshift.cli.served import GatewayModel
 from lexshift.models.bundle import MANIFEST_FILE, Bundle, find_bundle
 from lexshift.models.manifest import BackboneSource, PairManifest
-from lexshift.scoring.errors import InputError
+from lexshift.text.errors import InputError
 from lexshift.training.ablations import Scale, figure_recipes
 from lexshift.training.data.files import data_folder
 from lexshift.training.evaluation import figures

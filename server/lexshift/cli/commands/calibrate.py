@@ -5,10 +5,10 @@ from argparse import Namespace
 import numpy as np
 
 from lexshift.cli.connection import connect
-from lexshift.cli.output import note, stamp_fields, write_rows
+from lexshift.cli.output.console import note, stamp_fields, write_rows
 from lexshift.cli.served import GatewayModel
 from lexshift.models.bundle import check_name, find_bundle
-from lexshift.scoring.language import language_code
+from lexshift.text.language import language_code
 from lexshift.training.data.own import read_own_pairs
 from lexshift.training.packaging import check_unused
 from lexshift.training.recalibrate import check_judgments, held_out_gain, write_recalibrated

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from lexshift.cli.run_record import Settings
 from lexshift.cli.study import corpus_of, run_study
-from lexshift.corpus.search import Term
-from lexshift.scoring.errors import InputError
+from lexshift.corpus.index.search import Term
+from lexshift.text.errors import InputError
 
 
 def run(arguments: Namespace) -> None:

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from functools import partial
 
 from lexshift.cli.connection import connect
-from lexshift.cli.output import write_results
+from lexshift.cli.output.console import write_results
 from lexshift.cli.user_table import Fields, cuts_a_word, report_problems, score_rows
 from lexshift.client import Context, ContextResult
-from lexshift.corpus.marked import has_marks, read_marked
-from lexshift.corpus.pair_table import read_offsets
-from lexshift.corpus.table import Row, read_table
+from lexshift.corpus.readers.marked import has_marks, read_marked
+from lexshift.corpus.readers.pair_table import read_offsets
+from lexshift.corpus.readers.table import Row, read_table
 from lexshift.corpus.words import locate
 from lexshift.models.bundle import default_context_model
-from lexshift.scoring.errors import InputError
-from lexshift.scoring.language import language_code
+from lexshift.text.errors import InputError
+from lexshift.text.language import language_code
 
 _ALIASES = {
     f"{name}{side}": f"context{side}" for name in ("text", "sentence", "passage") for side in (1, 2)

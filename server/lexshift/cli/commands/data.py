@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
-from lexshift.cli.output import note
-from lexshift.scoring.errors import InputError, LexshiftError, UnavailableError
+from lexshift.cli.output.console import note
+from lexshift.text.errors import InputError, LexshiftError, UnavailableError
 from lexshift.training.data.fetch import PUBLIC_SETS, fetch
 from lexshift.training.data.files import data_folder
 

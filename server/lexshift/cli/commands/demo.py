@@ -5,12 +5,12 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 from lexshift.cli.indexing import temporary_index
-from lexshift.cli.output import note
+from lexshift.cli.output.console import note
 from lexshift.cli.run_record import Settings
 from lexshift.cli.study import run_study
-from lexshift.corpus.reading import Reading
+from lexshift.corpus.readers.options import ReaderOptions
 from lexshift.models.bundle import find_bundle
-from lexshift.scoring.periods import Years
+from lexshift.text.periods import Years
 
 CHANGED = ("care", "space", "intelligence", "address", "energy", "challenge")
 STABLE = ("soldier", "peace", "child", "woman", "court", "treaty")
@@ -25,7 +25,7 @@ def run(arguments: Namespace) -> None:
     note(f"known to be stable: {', '.join(STABLE)}")
     words: dict[str, tuple[str, ...]] = dict.fromkeys(sorted(CHANGED + STABLE), ())
     settings = Settings(periods=PERIODS, words=words, sample_size=_SAMPLE_SIZE)
-    run_study(arguments, settings, temporary_index(speeches(), "en", Reading("utf-8")))
+    run_study(arguments, settings, temporary_index(speeches(), "en", ReaderOptions("utf-8")))
 
 
 def speeches() -> Path:

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from lexshift import client as sdk
 from lexshift.cli.connection import connect
-from lexshift.cli.output import note, stamp_fields, write_csv_file, write_rows
+from lexshift.cli.output.console import note, stamp_fields, write_csv_file, write_rows
 from lexshift.cli.served import GatewayModel, without_errors
 from lexshift.gateway.pair_scorer import find_scoring
 from lexshift.models.bundle import (
@@ -18,8 +18,8 @@ from lexshift.models.bundle import (
     find_bundle,
     shipped_revisions,
 )
-from lexshift.scoring.errors import InputError
 from lexshift.scoring.word_scoring import MEAN
+from lexshift.text.errors import InputError
 from lexshift.training.data.files import data_folder
 from lexshift.training.evaluation import cosimlex, figures
 from lexshift.training.evaluation.analysis import annotator_figures, serious_errors

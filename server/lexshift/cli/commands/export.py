@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from lexshift.cli.output import note
+from lexshift.cli.output.console import note
 from lexshift.models.bundle import find_bundle, shipped_bundles, with_shipped_partners
 from lexshift.training.export import export_configuration, export_model, require_gpu
 

@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
-from lexshift.cli.output import note
+from lexshift.cli.output.console import note
 from lexshift.models.bundle import check_name
-from lexshift.scoring.errors import InputError
+from lexshift.text.errors import InputError
 from lexshift.training.evaluation.benchmarks import BENCHMARKS
 from lexshift.training.importers.convert import import_checkpoint
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from lexshift.cli.connection import connect
-from lexshift.cli.output import write_results
+from lexshift.cli.output.console import write_results
 from lexshift.cli.user_table import Fields, cuts_a_word, report_problems, score_rows
 from lexshift.client import PairResult, Usage
-from lexshift.corpus.pair_table import PAIR_ALIASES, PAIR_LAYOUTS, read_pair
-from lexshift.corpus.table import Row, read_table
-from lexshift.scoring.language import language_code
+from lexshift.corpus.readers.pair_table import PAIR_ALIASES, PAIR_LAYOUTS, read_pair
+from lexshift.corpus.readers.table import Row, read_table
+from lexshift.text.language import language_code
 
 _COLUMNS = ("line", "id", "word1", "word2", "score", "truncated", "cuts_word", "error")
 

@@ -8,16 +8,16 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from lexshift.backends.local_triton import LocalTritonBackend
+from lexshift.backends.logs import log, log_bug, log_to_stderr
+from lexshift.backends.protocol import Backend
+from lexshift.backends.triton import TritonBackend
 from lexshift.cli.connection import cache_folder, in_process_backend
 from lexshift.gateway.access import is_loopback, load_access
-from lexshift.gateway.backend import Backend
 from lexshift.gateway.limits import Capacity
-from lexshift.gateway.local_triton import LocalTritonBackend
-from lexshift.gateway.logs import log, log_bug, log_to_stderr
 from lexshift.gateway.server import Gateway, Settings, running_gateway
-from lexshift.gateway.triton import TritonBackend
 from lexshift.models.bundle import Bundle, shipped_bundles, shipped_revisions
-from lexshift.scoring.errors import InputError, LexshiftError, NotFoundError
+from lexshift.text.errors import InputError, LexshiftError, NotFoundError
 from lexshift.training.export import export_model
 
 

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from functools import partial
 
-from lexshift.cli.output import note
+from lexshift.cli.output.console import note
 from lexshift.training.data.files import data_folder
 from lexshift.training.recipe import load_recipe
 from lexshift.training.train import train

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from tqdm import tqdm
 
-from lexshift.scoring.errors import InputError, UnavailableError
+from lexshift.text.errors import InputError, UnavailableError
 
 _TIMEOUT_SECONDS = 60
 

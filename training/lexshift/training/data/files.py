@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from lexshift.scoring.errors import NotFoundError
+from lexshift.text.errors import NotFoundError
 
 DATA_VARIABLE = "LEXSHIFT_DATA"
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
-from lexshift.scoring.usage import Usage, plain_spelling
+from lexshift.text.usage import Usage, plain_spelling
 
 
 @dataclass(frozen=True)

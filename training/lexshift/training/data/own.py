@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from lexshift.corpus.pair_table import PAIR_ALIASES, PAIR_LAYOUTS, read_pair, row_word
-from lexshift.corpus.table import Row, read_table
+from lexshift.corpus.readers.pair_table import PAIR_ALIASES, PAIR_LAYOUTS, read_pair, row_word
+from lexshift.corpus.readers.table import Row, read_table
 from lexshift.scoring.calibration import HIGHEST_SCORE, LOWEST_SCORE
-from lexshift.scoring.errors import InputError
-from lexshift.scoring.usage import word_span
+from lexshift.text.errors import InputError
+from lexshift.text.usage import word_span
 from lexshift.training.data.judged import JudgedPair
 from lexshift.training.data.usage_graphs import read_graphs
 

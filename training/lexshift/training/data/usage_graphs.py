@@ -8,8 +8,8 @@ from pathlib import Path
 from statistics import fmean
 
 from lexshift.scoring.calibration import HIGHEST_SCORE
-from lexshift.scoring.errors import InputError, naming_field
-from lexshift.scoring.usage import Usage, word_span
+from lexshift.text.errors import InputError, naming_field
+from lexshift.text.usage import Usage, word_span
 from lexshift.training.data.files import require, unquoted_table
 from lexshift.training.data.judged import JudgedPair
 

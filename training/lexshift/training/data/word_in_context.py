@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from lexshift.scoring.usage import Usage
+from lexshift.text.usage import Usage
 from lexshift.training.data.files import quoted_table, require
 from lexshift.training.data.judged import JudgedPair
 

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from scipy.stats import rankdata
 
-from lexshift.scoring.usage import Usage
+from lexshift.text.usage import Usage
 from lexshift.training.evaluation.benchmarks import Part
 from lexshift.training.evaluation.figures import Scored
 from lexshift.training.evaluation.served import Row

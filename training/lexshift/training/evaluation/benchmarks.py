@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lexshift.models.bundle import Bundle
-from lexshift.scoring.errors import InputError, NotFoundError
+from lexshift.text.errors import InputError, NotFoundError
 from lexshift.training.data.judged import JudgedPair
 from lexshift.training.data.russian import RUSHIFTEVAL_PARTS, rusemshift, rushifteval
 from lexshift.training.data.sets import MCL_TRAINING_ROWS

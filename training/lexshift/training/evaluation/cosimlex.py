@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lexshift.corpus.marked import read_marked
+from lexshift.corpus.readers.marked import read_marked
 from lexshift.scoring.pairing import Scores
-from lexshift.scoring.passage import Passage
+from lexshift.text.passage import Passage
 from lexshift.training.data.files import unquoted_table
 from lexshift.training.metrics import harmonic_correlation, uncentred_pearson
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from lexshift.corpus.words import placed_words
 from lexshift.scoring.sampling import DEFAULT_SAMPLE_SIZE, Numbers, sample_as_the_paper
-from lexshift.scoring.usage import Usage
+from lexshift.text.usage import Usage
 from lexshift.training.data.judged import JudgedPair
 from lexshift.training.data.usage_graphs import GraphWord
 from lexshift.training.evaluation.benchmarks import Part

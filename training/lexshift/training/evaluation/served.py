@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from lexshift.scoring.usage import Usage
+from lexshift.text.usage import Usage
 
 Row = dict[str, Any]
 

@@ -9,9 +9,9 @@ import torch
 
 from lexshift.models.bundle import Bundle
 from lexshift.models.manifest import PairManifest, TrainingSource
-from lexshift.scoring.errors import InputError, NotFoundError, SetupError
-from lexshift.scoring.tokens import SpanTokenizer
-from lexshift.scoring.usage import Usage
+from lexshift.text.errors import InputError, NotFoundError, SetupError
+from lexshift.text.tokens import SpanTokenizer
+from lexshift.text.usage import Usage
 from lexshift.training.importers.deepmistake import SETTINGS_FILE, find_beside, read_deepmistake
 from lexshift.training.importers.foreign import ForeignModel
 from lexshift.training.importers.xl_lexeme import MODULES_FILE, read_xl_lexeme

@@ -9,7 +9,7 @@ from torch import Tensor
 from lexshift.models.backbone import CONFIG_FILE, TOKENIZER_FILE, Backbone
 from lexshift.models.manifest import BackboneSource, CrossHead, PairArchitecture, describe_problems
 from lexshift.scoring.calibration import SENSE_BOUNDARY
-from lexshift.scoring.errors import InputError
+from lexshift.text.errors import InputError
 from lexshift.training.calibrate import own_scale
 from lexshift.training.importers.foreign import ForeignModel, read_json, read_tensors
 

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from lexshift.models.manifest import PairArchitecture
 from lexshift.scoring.calibration import Calibration
-from lexshift.scoring.errors import InputError
+from lexshift.text.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from lexshift.models.backbone import CONFIG_FILE, TOKENIZER_FILE
 from lexshift.models.heads import VectorHead
 from lexshift.models.manifest import PairArchitecture
 from lexshift.scoring.calibration import HIGHEST_SCORE, LOWEST_SCORE, Calibration
-from lexshift.scoring.errors import InputError
+from lexshift.text.errors import InputError
 from lexshift.training.importers.foreign import ForeignModel, read_json, read_tensors
 
 MODULES_FILE = "modules.json"

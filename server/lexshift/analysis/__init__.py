@@ -1,0 +1,1 @@
+"""From samples of usages to verdicts, with no gRPC and no queues."""

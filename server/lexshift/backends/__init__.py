@@ -1,0 +1,1 @@
+"""What runs the encoder: a thread of this process, or Triton servers."""

@@ -1,0 +1,1 @@
+"""What the commands write: tables, exports, figures and the report."""

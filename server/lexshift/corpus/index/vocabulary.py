@@ -1,0 +1,81 @@
+"""How often each lemma occurs in each period."""
+
+import sqlite3
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from lexshift.corpus.index.layout import OUTSIDE, Layout
+from lexshift.corpus.index.schema import OCCURRENCE
+from lexshift.corpus.words import capital_marks_a_name, is_unspaced
+from lexshift.scoring.sampling import Numbers
+
+# Function words, for any language: those among the commonest of every period.
+_COMMONEST = 100
+_MIN_LETTERS = 3
+_LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}]{0,30}")
+_POSTINGS_PER_PAGE = 5000
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    lemmas: list[str]  # sorted
+    counts: Numbers  # [lemmas, periods]
+    is_name: NDArray[np.bool_]  # mostly capitalised inside the sentence, in some period
+
+    @cached_property
+    def common(self) -> frozenset[str]:
+        used = self.counts[:, self.counts.any(0)]
+        ranks = np.argsort(np.argsort(-used, axis=0, kind="stable"), axis=0)
+        return frozenset(self.lemmas[n] for n in np.flatnonzero((ranks < _COMMONEST).all(1)))
+
+    def ordinary_words(self, min_usages: int) -> dict[str, Numbers]:
+        """With their counts, the words that two periods or more use so often.
+
+        Names, numbers, abbreviations and function words are not among them.
+        """
+        enough = ((self.counts >= min_usages).sum(1) >= 2) & ~self.is_name
+        return {
+            lemma: self.counts[number]
+            for number in np.flatnonzero(enough)
+            if (lemma := self.lemmas[number]) not in self.common
+            and (len(lemma) >= _MIN_LETTERS or is_unspaced(lemma))
+            and _LETTERS.fullmatch(lemma)
+        }
+
+
+def count_vocabulary(
+    database: sqlite3.Connection,
+    layout: Layout,
+    sentence_periods: NDArray[np.int8],
+    periods: int,
+    language: str,
+) -> Vocabulary:
+    forms = database.execute("SELECT id, spelling, lemma FROM forms").fetchall()
+    lemmas = sorted({lemma for _, _, lemma in forms})
+    numbers = {lemma: number for number, lemma in enumerate(lemmas)}
+    lemma_of = np.zeros(max(form for form, _, _ in forms) + 1, np.intp)
+    has_capital = np.zeros(len(lemma_of), bool)
+    for form, spelling, lemma in forms:
+        lemma_of[form] = numbers[lemma]
+        has_capital[form] = spelling[0].isupper() and capital_marks_a_name(language)
+
+    counts, inside, capitals = np.zeros((3, len(lemmas), periods), np.intp)
+    postings = database.execute("SELECT form, occurrences FROM postings")
+    while page := postings.fetchmany(_POSTINGS_PER_PAGE):
+        found: NDArray[Any] = np.frombuffer(b"".join(content for _, content in page), OCCURRENCE)
+        sizes = [len(content) // OCCURRENCE.itemsize for _, content in page]
+        form_ids = np.repeat([form for form, _ in page], sizes)
+        period = sentence_periods[layout.sentences_of(found)]
+        counted = period != OUTSIDE
+        not_first = counted & (found["position"] > 0)
+        cells = lemma_of[form_ids] * periods + period
+        np.add.at(counts.ravel(), cells[counted], 1)
+        np.add.at(inside.ravel(), cells[not_first], 1)
+        np.add.at(capitals.ravel(), cells[not_first & has_capital[form_ids]], 1)
+    is_name = ((2 * capitals > inside) & (capitals > 2)).any(1)
+    return Vocabulary(lemmas, counts, np.asarray(is_name))

@@ -1,0 +1,1 @@
+"""Turns files of every supported format into dated documents."""

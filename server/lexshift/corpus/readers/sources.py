@@ -1,0 +1,163 @@
+"""From a source's files to dated documents."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from lexshift.corpus.readers.dates import years_in_cell, years_in_name
+from lexshift.corpus.readers.decoding import decode
+from lexshift.corpus.readers.files import LeftOut, SourceFile, local_file
+from lexshift.corpus.readers.metadata import Catalogue, Description
+from lexshift.corpus.readers.options import Document, ReaderOptions
+from lexshift.corpus.readers.table import Row, Table, check_unique
+from lexshift.corpus.readers.table_formats import is_table, read_tables
+from lexshift.text.errors import InputError
+from lexshift.text.periods import Years
+
+_TEXT_SUFFIXES = (".txt", ".text", ".md", "")
+_NO_HEADER = (
+    "no header with a text column and a date column, or with a file column; "
+    "name them with --text-column and --date-column"
+)
+
+
+@dataclass(frozen=True)
+class Holder:
+    """A file that holds documents: a text, with its years, or else a table."""
+
+    file: SourceFile
+    years: Years | None = None
+    metadata: dict[str, str] = field(default_factory=dict)
+
+    def signature(self) -> str:
+        """Changes whenever the documents could."""
+        return json.dumps([self.file.digest(), self.years, self.metadata])
+
+    def documents(self, reading: ReaderOptions) -> Iterator[Document | LeftOut]:
+        if self.years:
+            text = decode(self.file.read(), reading.encoding)
+            if not text.strip():
+                raise InputError("empty")
+            yield Document(self.file.name, self.years, self.metadata, text)
+            return
+        for label, table in read_tables(self.file, reading.is_header, reading.encoding):
+            if table and reading.text_in(table.columns):
+                yield from _table_documents(self.file.name + label, table, self.metadata, reading)
+
+
+def find_holders(
+    files: Sequence[SourceFile], reading: ReaderOptions, left_out: list[LeftOut]
+) -> list[Holder]:
+    texts = [file for file in files if file.suffix in _TEXT_SUFFIXES]
+    catalogue = Catalogue(texts, reading)
+    if reading.metadata:
+        _add_named_metadata(reading, catalogue, left_out)
+    holders = []
+    # Tables first, because they may date the texts.
+    for file in [file for file in files if file.suffix not in _TEXT_SUFFIXES] + texts:
+        try:
+            if file.suffix in _TEXT_SUFFIXES:
+                holders.append(_dated_text(file, catalogue.descriptions[file.name], reading))
+            elif not is_table(file):
+                raise InputError("neither a text (.txt) nor a table (CSV, XLSX, JSONL, Parquet)")
+            elif _holds_texts(file, reading, catalogue, left_out):
+                holders.append(Holder(file, None, _folder_field(file)))
+        except InputError as error:
+            left_out.append(LeftOut(file.name, str(error)))
+    return holders
+
+
+def _add_named_metadata(
+    reading: ReaderOptions, catalogue: Catalogue, left_out: list[LeftOut]
+) -> None:
+    assert reading.metadata
+    file, problems = local_file(reading.metadata, reading.metadata.name), list[LeftOut]()
+    try:
+        if not is_table(file) or _holds_texts(file, reading, catalogue, problems):
+            raise InputError("not a table with a file column, and without a text column")
+        if problems and not catalogue.descriptions:
+            raise InputError(problems[0].reason)
+    except InputError as error:
+        raise InputError(f"{reading.metadata}: {error}") from error
+    left_out += problems
+
+
+def _holds_texts(
+    file: SourceFile, reading: ReaderOptions, catalogue: Catalogue, left_out: list[LeftOut]
+) -> bool:
+    """A table that describes other files goes into the catalogue instead."""
+    holds_texts = False
+    for label, table in read_tables(file, reading.is_header, reading.encoding):
+        if table is None:
+            left_out.append(LeftOut(file.name + label, _NO_HEADER))
+        elif reading.text_in(table.columns):
+            holds_texts = True
+        elif not catalogue.has_files:
+            left_out.append(LeftOut(file.name + label, _NO_HEADER))
+        else:
+            left_out += catalogue.add(file.name + label, file.path.parent, table)
+    return holds_texts
+
+
+def _dated_text(
+    file: SourceFile, described: Sequence[Description], reading: ReaderOptions
+) -> Holder:
+    dates = sorted({years_in_cell(each.date) for each in described if each.date})
+    if len(dates) > 1:
+        raise InputError(f"the metadata dates it both {dates[0]} and {dates[1]}")
+    metadata = _folder_field(file)
+    for description in described:
+        metadata |= description.fields
+    return Holder(file, dates[0] if dates else _years_of(file.path, reading), metadata)
+
+
+def _years_of(path: PurePosixPath, reading: ReaderOptions) -> Years:
+    def read(kind: str, name: str) -> Years | None:
+        try:
+            return years_in_name(name) if reading.date_from in (None, kind) else None
+        except InputError as error:
+            raise InputError(f"its {kind} {error}") from error
+
+    named = read("name", path.stem)
+    folder = next(filter(None, (read("folder", part) for part in path.parent.parts[::-1])), None)
+    if named and folder:
+        # In 1850/page_1950.txt the number is no year. A folder may still stand for a decade.
+        last = folder.last + (9 if folder.first == folder.last and folder.first % 10 == 0 else 0)
+        if not folder.first <= named.first <= named.last <= last:
+            raise InputError(
+                f"its name says {named.short} and its folder {folder.short}; "
+                "choose with --date-from name or --date-from folder"
+            )
+    if years := named or folder:
+        return years
+    raise InputError("no year in its name, its folder's name or a metadata table")
+
+
+def _folder_field(file: SourceFile) -> dict[str, str]:
+    return {"folder": file.path.parent.as_posix()} if file.path.parent.name else {}
+
+
+def _table_documents(
+    name: str, table: Table, shared: dict[str, str], reading: ReaderOptions
+) -> Iterator[Document | LeftOut]:
+    text, date = reading.text_in(table.columns) or "", reading.date_in(table.columns) or ""
+    check_unique(table.columns, [text, date])
+
+    def document(number: int, row: Row) -> Document:
+        if row.problem or not row.cells.get(text, "").strip():
+            raise InputError(row.problem or "no text")
+        fields = {
+            column: value.strip()
+            for column, value in row.cells.items()
+            if column not in ("", text, date) and value.strip()
+        }
+        title = fields.get("title") or fields.get("id") or f"row {number}"
+        years = years_in_cell(row.cells.get(date, ""))
+        return Document(f"{name}: {title[:200]}", years, shared | fields, row.cells[text])
+
+    for number, row in enumerate(table.rows, start=1):
+        try:
+            yield document(number, row)
+        except InputError as error:
+            yield LeftOut(f"{name}, line {row.line}", str(error))

@@ -1,0 +1,1 @@
+"""A client on a private gateway, for scripts and notebooks."""

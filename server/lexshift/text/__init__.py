@@ -1,0 +1,1 @@
+"""Usages, plain spelling, tokens, batches, language codes, and the shared errors."""

@@ -1,0 +1,146 @@
+"""Spans to token ids. Training and serving both go through here, so they cannot disagree."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from tokenizers import Regex, Tokenizer, pre_tokenizers
+
+from lexshift.text.errors import InputError, SetupError
+from lexshift.text.usage import Usage, plain_spelling, plain_word, word_span
+
+# Room for a long compound or a short phrase in any script.
+MAX_TARGET_TOKENS = 32
+
+# Twice SentencePiece's longest piece, so that cutting a context never changes the kept tokens.
+_CHARACTERS_PER_TOKEN = 32
+_WORD_START = "\u2581"
+
+Ids = tuple[int, ...]
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class TokenSequence:
+    """What a backend sees: token ids, and the half-open ranges of them to pool."""
+
+    ids: Ids
+    targets: tuple[Span, ...]
+
+
+@dataclass(frozen=True, order=True)
+class Window:
+    """The tokens around one or more words, without control tokens."""
+
+    ids: Ids
+    targets: tuple[Span, ...]
+    truncated: bool
+
+
+@dataclass(frozen=True)
+class WindowFormat:
+    """How a model wants a usage cut out and marked."""
+
+    side_tokens: int
+    max_tokens: int | None = None  # of the whole window: a long word leaves less for the sides
+    markers: tuple[str, str] | None = None  # added tokens, set before and after the word
+    pooled: Literal["word", "first", "all"] = "word"
+    pool_word_start: bool = False
+
+
+class SpanTokenizer:
+    """Tokenises a word apart from its context, so its pieces never depend on its neighbours."""
+
+    def __init__(self, tokenizer_file: Path) -> None:
+        try:
+            self._tokenizer = Tokenizer.from_str(tokenizer_file.read_text("utf-8"))
+        except Exception as error:  # tokenizers raises nothing narrower
+            raise SetupError(
+                f"the backbone's {tokenizer_file.name} is damaged; delete it and fetch it again"
+            ) from error
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        self._opening, self._separator = self._tokenizer.encode("").ids
+        self._bare_word_start = self._tokenizer.token_to_id(_WORD_START)
+        self._read_control_tokens_as_text()
+
+    def window(self, usage: Usage, form: WindowFormat) -> Window:
+        start, end = word_span(usage.text, usage.start, usage.end)
+        word, skipped = self.word(usage.text[start:end])
+        before, after = [self._marker(text) for text in form.markers] if form.markers else ((), ())
+        marked = before + word + after
+        side = form.side_tokens
+        if form.max_tokens:
+            side = min(side, max(form.max_tokens - len(marked), 0) // 2)
+        left, left_cut = self.tail(usage.text[:start], side)
+        right, right_cut = self.head(usage.text[end:], side)
+        ids = left + marked + right
+        first = len(left + before) + (0 if form.pool_word_start else skipped)
+        target = {
+            "word": (first, len(left + before + word)),
+            "first": (first, first + 1),
+            "all": (-1, len(ids) + 1),  # with the control tokens that `sequence` adds
+        }[form.pooled]
+        return Window(ids, (target,), left_cut or right_cut)
+
+    def sequence(self, *windows: Window) -> TokenSequence:
+        """Join windows as `<s> first </s> second </s>`."""
+        ids: Ids = (self._opening,)
+        targets: list[Span] = []
+        for window in windows:
+            targets += [(len(ids) + start, len(ids) + end) for start, end in window.targets]
+            ids += (*window.ids, self._separator)
+        return TokenSequence(ids, tuple(targets))
+
+    def word(self, text: str) -> tuple[Ids, int]:
+        """A word's pieces, and how many leading ones to leave out of its vector.
+
+        A bare word-start piece holds none of the word's letters, so it counts as context.
+        """
+        ids = self._encode(plain_word(text))
+        if len(ids) > MAX_TARGET_TOKENS:
+            raise InputError(
+                f"start and end mark {len(ids)} tokens, over the limit of {MAX_TARGET_TOKENS}; "
+                "mark one word or a short phrase"
+            )
+        skipped = int(ids[:1] == (self._bare_word_start,))
+        if len(ids) == skipped:
+            raise InputError("start and end mark only characters that the model cannot read")
+        return ids, skipped
+
+    def head(self, text: str, limit: int) -> tuple[Ids, bool]:
+        """The first `limit` tokens of a text, and whether there were more."""
+        plain = plain_spelling(text)
+        near = plain[: (limit + 1) * _CHARACTERS_PER_TOKEN]
+        ids = self._encode(near)
+        return ids[:limit], len(ids) > limit or len(near) < len(plain)
+
+    def tail(self, text: str, limit: int) -> tuple[Ids, bool]:
+        """The last `limit` tokens of a text, and whether there were more."""
+        plain = plain_spelling(text)
+        near = plain[-(limit + 1) * _CHARACTERS_PER_TOKEN :]
+        ids = self._encode(near)
+        return ids[max(len(ids) - limit, 0) :], len(ids) > limit or len(near) < len(plain)
+
+    def _marker(self, text: str) -> Ids:
+        token = self._tokenizer.token_to_id(text)
+        if token is None:
+            raise SetupError(f"the backbone's tokenizer lacks the marker {text}")
+        return (token,)
+
+    def _encode(self, text: str) -> Ids:
+        return tuple(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def _read_control_tokens_as_text(self) -> None:
+        added = self._tokenizer.get_added_tokens_decoder().values()
+        controls = [token.content for token in added]
+        self._tokenizer.add_special_tokens(controls)  # markers too
+        self._tokenizer.encode_special_tokens = True
+        # That is not enough for XLM-R, whose vocabulary also lists `<s>` as an ordinary piece.
+        # A break after a control token's first character keeps it from being matched.
+        pattern = "|".join(f"{re.escape(text[0])}(?={re.escape(text[1:])})" for text in controls)
+        split = pre_tokenizers.Split(Regex(pattern), "merged_with_previous")
+        self._tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+            [self._tokenizer.pre_tokenizer, split]
+        )

@@ -1,0 +1,114 @@
+"""Which number format serves, and how far each may stray from fp32."""
+
+import gc
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lexshift.models.bundle import find_bundle
+from lexshift.models.encoder import Projection
+from lexshift.models.network import Network
+from lexshift.models.precision import Placement
+from lexshift.models.products import Int8Product
+from lexshift.text.batch import Batch
+from lexshift.text.errors import SetupError
+from lexshift.text.tokens import TokenSequence
+
+AVX2 = {"avx2": True}
+ZEN4 = AVX2 | {"avx512_bf16": True}
+AMX = AVX2 | {"amx_bf16": True}
+
+
+@pytest.mark.parametrize(
+    ("capabilities", "base", "others"),
+    [
+        ({"neon": True}, "fp32", "fp32"),
+        (AVX2, "int8", "fp32"),
+        (ZEN4, "bf16", "bf16"),
+        (AMX, "bf16", "bf16"),
+    ],
+)
+def test_the_default_suits_the_processor_and_the_model(monkeypatch, capabilities, base, others):
+    assert torch.cpu.get_capabilities().keys() >= (AMX | ZEN4).keys()
+    monkeypatch.delenv("LEXSHIFT_PRECISION")
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: capabilities)
+    chosen = [
+        Placement.for_serving(find_bundle(name).manifest, "cpu").precision
+        for name in ("base", "deepmistake", "willgo-multi")
+    ]
+    assert chosen == [base, others, others]
+    assert Placement.for_training("cpu").precision == others
+
+
+def test_int8_never_trains_and_is_refused_where_it_cannot_run(monkeypatch, tiny):
+    monkeypatch.setenv("LEXSHIFT_PRECISION", "INT8")
+    assert Placement.for_serving(tiny.manifest) == Placement("cpu", "int8")
+    assert Placement.for_training("cpu").precision in {"bf16", "fp32"}
+    with pytest.raises(SetupError, match="int8 needs"):
+        Placement.for_serving(tiny.manifest, "cuda:0")
+
+
+@pytest.mark.parametrize("precision", ["bf16", "int8"])
+def test_a_cross_encoder_stays_close_to_fp32(tiny_cross, precision):
+    batch = Batch.pack([TokenSequence((0, *range(10, n), 2), ((1, 3), (4, 5))) for n in (15, 70)])
+    full, fast = (
+        Network.load(tiny_cross, Placement("cpu", each)).infer(batch)
+        for each in ("fp32", precision)
+    )
+    assert fast.dtype == np.float32
+    assert 0 < np.abs(full - fast).max() < 0.03
+
+
+def product_error(seed, width):
+    """Relative to the outputs' spread, on inputs like XLM-R's: off centre, and a few huge."""
+    torch.manual_seed(seed)
+    weight, bias, centre = torch.randn(48, width), torch.randn(48), 20 * torch.randn(width)
+    sizes = torch.ones(width).index_fill(0, torch.randperm(width)[:3], 300)
+    weight /= sizes
+    sample, rows = (centre + sizes * torch.randn(count, width) for count in (64, 32))
+    product, exact = Int8Product(weight, bias, sample), rows @ weight.T + bias
+    beside_a_giant = product(torch.cat([rows, 1e4 * rows]))[: len(rows)]
+    torch.testing.assert_close(product(rows), beside_a_giant)
+    return ((product(rows) - exact).abs().max() / exact.std(0).mean()).item()
+
+
+@settings(max_examples=20)
+@given(st.integers(0, 1000), st.sampled_from([8, 64, 200]))
+def test_int8_survives_huge_channels_and_ignores_batch_mates(seed, width):
+    assert product_error(seed, width) < 0.08
+
+
+def test_int8_does_not_overflow_on_a_processor_without_vnni():
+    check = "import test_precision as t; assert t.product_error(0, 200) < 0.08"
+    environment = os.environ | {
+        "ONEDNN_MAX_CPU_ISA": "AVX2",
+        "PYTHONPATH": os.pathsep.join(sys.path),
+    }
+    assert subprocess.run([sys.executable, "-c", check], env=environment).returncode == 0
+
+
+def test_loading_in_int8_frees_the_fp32_weights_at_once(tiny):
+    def projections():
+        return sum(type(each) is Projection for each in gc.get_objects())
+
+    gc.collect()
+    gc.disable()  # a gateway freezes whatever garbage is left
+    try:
+        before = projections()
+        Network.load(tiny, Placement("cpu", "int8"))
+        assert projections() == before
+    finally:
+        gc.enable()
+
+
+def test_int8_takes_constant_inputs_and_empty_weights():
+    rows = torch.ones(32, 64)
+    for weight in (torch.zeros(4, 64), torch.ones(4, 64)):
+        product = Int8Product(weight, torch.ones(4), rows)
+        torch.testing.assert_close(product(rows), rows @ weight.T + 1)
