@@ -15,7 +15,7 @@ from lexshift.text.errors import InputError
 
 def reading_of(arguments: Namespace) -> ReaderOptions:
     return ReaderOptions(
-        **{field.name: getattr(arguments, field.name) for field in fields(ReaderOptions)}
+        **{field.name: getattr(arguments, field.name, None) for field in fields(ReaderOptions)}
     )
 
 

@@ -24,8 +24,8 @@ def cuts_a_word(text: str, start: int, end: int) -> bool:
 
 
 def score_rows(
-    rows: Sequence[table.Row],
-    read: Callable[[table.Row], Item],
+    rows: Sequence[table.TableRow],
+    read: Callable[[table.TableRow], Item],
     score: Callable[[Iterable[Item]], Iterable[Result]],
     describe: Callable[[Item, Result], Iterable[Fields]],
     columns: Sequence[str],

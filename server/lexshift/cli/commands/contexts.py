@@ -10,7 +10,7 @@ from lexshift.cli.user_table import Fields, cuts_a_word, report_problems, score_
 from lexshift.client import Context, ContextResult
 from lexshift.corpus.readers.marked import has_marks, read_marked
 from lexshift.corpus.readers.pair_table import read_offsets
-from lexshift.corpus.readers.table import Row, read_table
+from lexshift.corpus.readers.table import TableRow, read_table
 from lexshift.corpus.words import locate
 from lexshift.models.bundle import default_context_model
 from lexshift.text.errors import InputError
@@ -52,7 +52,7 @@ def run(arguments: Namespace) -> None:
     report_problems(rows)
 
 
-def _read_context(row: Row, side: int, language: str | None) -> Context:
+def _read_context(row: TableRow, side: int, language: str | None) -> Context:
     """The words come from offsets, from tags, or from a search, whichever the row has."""
     text = row.cells[f"context{side}"]
     # CoSimLex gives each word's form in each context beside its lemma.

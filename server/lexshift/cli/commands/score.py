@@ -9,7 +9,7 @@ from lexshift.cli.output.console import write_results
 from lexshift.cli.user_table import Fields, cuts_a_word, report_problems, score_rows
 from lexshift.client import PairResult, Usage
 from lexshift.corpus.readers.pair_table import PAIR_ALIASES, PAIR_LAYOUTS, read_pair
-from lexshift.corpus.readers.table import Row, read_table
+from lexshift.corpus.readers.table import TableRow, read_table
 from lexshift.text.language import language_code
 
 _COLUMNS = ("line", "id", "word1", "word2", "score", "truncated", "cuts_word", "error")
@@ -30,7 +30,7 @@ def run(arguments: Namespace) -> None:
     report_problems(rows)
 
 
-def _read_pair(row: Row, language: str | None) -> tuple[Usage, Usage]:
+def _read_pair(row: TableRow, language: str | None) -> tuple[Usage, Usage]:
     first, second = read_pair(row, language)
     return Usage(**vars(first)), Usage(**vars(second))
 

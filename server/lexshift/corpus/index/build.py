@@ -14,9 +14,9 @@ from tqdm import tqdm
 
 from lexshift.corpus.index.schema import FORMAT_VERSION, SCHEMA, is_index
 from lexshift.corpus.index.writer import Writer
-from lexshift.corpus.readers.files import LeftOut, open_source
+from lexshift.corpus.readers.document import Skipped
 from lexshift.corpus.readers.options import ReaderOptions
-from lexshift.corpus.readers.sources import Holder, find_holders
+from lexshift.corpus.readers.sources import DocumentSource, open_corpus
 from lexshift.corpus.words import check_language
 from lexshift.text.errors import InputError, SetupError
 from lexshift.text.periods import Years
@@ -32,7 +32,7 @@ class IndexSummary:
     files_read: int
     files_kept: int  # unchanged since the last run
     files_removed: int
-    left_out: list[LeftOut]
+    left_out: list[Skipped]
 
 
 def build_index(source: Path, language: str, out: Path, reading: ReaderOptions) -> IndexSummary:
@@ -40,11 +40,12 @@ def build_index(source: Path, language: str, out: Path, reading: ReaderOptions) 
     language = check_language(language)
     if out.exists() and not is_index(out):
         raise InputError(f"{out} exists and is not a corpus index; choose another name")
-    left_out: list[LeftOut] = []
-    with open_source(source, out, left_out) as files:
-        holders = find_holders(files, reading, left_out)
-        with _unfinished(out, language, reading) as database:
-            return _update(database, language, holders, reading, left_out, source)
+    left_out: list[Skipped] = []
+    with (
+        open_corpus(source, reading, left_out, out) as holders,
+        _unfinished(out, language, reading) as database,
+    ):
+        return _update(database, language, holders, reading, left_out, source)
 
 
 @contextmanager
@@ -105,20 +106,20 @@ def _can_be_updated(out: Path, language: str, settings: str) -> bool:
 def _update(
     database: sqlite3.Connection,
     language: str,
-    holders: Sequence[Holder],
+    holders: Sequence[DocumentSource],
     reading: ReaderOptions,
-    left_out: list[LeftOut],
+    left_out: list[Skipped],
     source: Path,
 ) -> IndexSummary:
     writer = Writer(database, language, reading.sentence_per_line)
     known = dict(database.execute("SELECT name, signature FROM files"))
-    gone = known.keys() - {holder.file.name for holder in holders}
+    gone = known.keys() - {holder.name for holder in holders}
     for name in gone:
         writer.remove(name)
     read = kept = 0
     with tqdm(desc="indexing", unit=" words", unit_scale=True, leave=False, delay=1) as progress:
         for number, holder in enumerate(holders, start=1):
-            name, bad_rows = holder.file.name, []
+            name, bad_rows = holder.name, []
             progress.set_postfix_str(f"file {number:,} of {len(holders):,}", refresh=False)
             try:
                 signature = holder.signature()
@@ -126,14 +127,14 @@ def _update(
                     kept += 1
                     continue
                 writer.remove(name)
-                for item in holder.documents(reading):
-                    if isinstance(item, LeftOut):
+                for item in holder.documents():
+                    if isinstance(item, Skipped):
                         bad_rows.append(astuple(item))
                     else:
                         writer.add(name, item, progress.update)
             except InputError as error:
                 writer.remove(name)
-                left_out.append(LeftOut(name, str(error)))
+                left_out.append(Skipped(name, str(error)))
             else:
                 row = (name, signature, json.dumps(bad_rows))
                 database.execute("INSERT INTO files VALUES (?, ?, ?)", row)
@@ -141,7 +142,7 @@ def _update(
     writer.finish()
 
     for (rows,) in database.execute("SELECT left_out FROM files"):
-        left_out += [LeftOut(*row) for row in json.loads(rows)]
+        left_out += [Skipped(*row) for row in json.loads(rows)]
     documents, first, last, words = database.execute(
         "SELECT count(*), min(first_year), max(last_year), sum(words) FROM documents"
     ).fetchone()

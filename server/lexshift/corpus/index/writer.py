@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.recfunctions import unstructured_to_structured
 
 from lexshift.corpus.index.schema import DOCUMENT_ORDER, OCCURRENCE, SENTENCE
-from lexshift.corpus.readers.options import Document
+from lexshift.corpus.readers.document import Document
 from lexshift.corpus.sentences import split_sentences
 from lexshift.corpus.words import lemma, placed_words, search_form
 

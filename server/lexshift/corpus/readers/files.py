@@ -13,17 +13,12 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from lexshift.corpus.readers.document import Skipped
 from lexshift.text.errors import InputError, NotFoundError
 
 MAX_FILE_BYTES = 2 * 2**30  # unpacked: some 300 million words, which are read at once
 # RuntimeError is zipfile's word for a password, or a method that it lacks.
 _UNREADABLE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
-
-
-@dataclass(frozen=True, order=True)
-class LeftOut:
-    name: str
-    reason: str
 
 
 @dataclass(frozen=True)
@@ -70,7 +65,7 @@ def local_file(path: Path, name: str) -> SourceFile:
 
 
 @contextmanager
-def open_source(source: Path, index: Path, left_out: list[LeftOut]) -> Iterator[list[SourceFile]]:
+def open_source(source: Path, index: Path, left_out: list[Skipped]) -> Iterator[list[SourceFile]]:
     """Everything in a folder, an archive or a single file, but hidden files and the index."""
     if not source.exists():
         raise NotFoundError(f"{source} does not exist; give a folder of dated texts, or a table")
@@ -81,7 +76,7 @@ def open_source(source: Path, index: Path, left_out: list[LeftOut]) -> Iterator[
             if path.name == index.name and path.resolve() == index.resolve():
                 continue
             if not path.is_file():
-                left_out.append(LeftOut(file.name, "not a file; links to folders are not followed"))
+                left_out.append(Skipped(file.name, "not a file; links to folders are not followed"))
             elif path.suffix.lower() != ".zip":
                 files.append(file)
             else:
@@ -90,14 +85,14 @@ def open_source(source: Path, index: Path, left_out: list[LeftOut]) -> Iterator[
                     # The source's own name dates nothing, whether it is a folder or an archive.
                     files += _members(archive, [] if path == source else [file.name])
                 except _UNREADABLE as error:
-                    left_out.append(LeftOut(file.name, _reason(error)))
+                    left_out.append(Skipped(file.name, _reason(error)))
         yield sorted(files, key=lambda file: file.name)
 
 
-def _walk(folder: Path, left_out: list[LeftOut]) -> Iterator[tuple[Path, str]]:
+def _walk(folder: Path, left_out: list[Skipped]) -> Iterator[tuple[Path, str]]:
     def unreadable(error: OSError) -> None:
         path = Path(error.filename)
-        left_out.append(LeftOut(local_file(path, path.name).name, _reason(error)))
+        left_out.append(Skipped(local_file(path, path.name).name, _reason(error)))
 
     for parent, folders, files in os.walk(folder, onerror=unreadable):
         folders[:] = [name for name in folders if not _is_hidden(name)]

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from lexshift.corpus.readers.files import LeftOut, SourceFile
+from lexshift.corpus.readers.document import Skipped
+from lexshift.corpus.readers.files import SourceFile
 from lexshift.corpus.readers.options import ReaderOptions
 from lexshift.corpus.readers.table import Table, check_unique
 
@@ -32,7 +33,7 @@ class Catalogue:
             for key in {_key("/".join(p.parts[n:])) for p in forms for n in range(len(p.parts))}:
                 self._by_key[key].append(file)
 
-    def add(self, name: str, folder: PurePosixPath, table: Table) -> Iterator[LeftOut]:
+    def add(self, name: str, folder: PurePosixPath, table: Table) -> Iterator[Skipped]:
         """Take a table that lies in `folder`, and give the rows that cannot be used."""
         file_column = self._reading.file_in(table.columns) or ""
         date_column = self._reading.date_in(table.columns) or ""
@@ -42,7 +43,7 @@ class Catalogue:
             files = self._find(named, folder)
             if row.problem or len(files) != 1:
                 problem = f"{'several files are' if files else 'no text file is'} named {named!r}"
-                yield LeftOut(f"{name}, line {row.line}", row.problem or problem)
+                yield Skipped(f"{name}, line {row.line}", row.problem or problem)
                 continue
             fields = {
                 column: value.strip()

@@ -1,12 +1,11 @@
 """How to read a source, and what a document is."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from lexshift.corpus.readers.table import column_name
-from lexshift.text.periods import Years
 
 # Each in the order of preference.
 _TEXT_COLUMNS = "text fulltext content body article sentence текст"
@@ -23,6 +22,8 @@ class ReaderOptions:
     metadata: Path | None = None  # a table outside the source
     date_from: Literal["name", "folder"] | None = None  # None takes either, if they agree
     sentence_per_line: bool = False
+    date_pattern: str | None = None  # where a name or a cell has its year, such as "fic_%Y_*"
+    file_column: str | None = None  # the column of a metadata table that names the files
 
     def text_in(self, columns: Sequence[str]) -> str | None:
         return _first(self.text_column, _TEXT_COLUMNS, columns)
@@ -31,21 +32,13 @@ class ReaderOptions:
         return _first(self.date_column, _DATE_COLUMNS, columns)
 
     def file_in(self, columns: Sequence[str]) -> str | None:
-        return _first(None, _FILE_COLUMNS, columns)
+        return _first(self.file_column, _FILE_COLUMNS, columns)
 
     def is_header(self, columns: Sequence[str]) -> bool:
         """Of a table of texts, or of one that describes files."""
         if self.text_in(columns):
             return bool(self.date_in(columns))
         return bool(self.file_in(columns)) and sum(map(bool, columns)) > 1
-
-
-@dataclass(frozen=True)
-class Document:
-    name: str
-    years: Years
-    metadata: Mapping[str, str]
-    text: str
 
 
 def _first(chosen: str | None, usual: str, columns: Sequence[str]) -> str | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from lexshift.corpus.readers.table import Row
+from lexshift.corpus.readers.table import TableRow
 from lexshift.corpus.words import locate
 from lexshift.text.errors import InputError
 from lexshift.text.usage import Usage
@@ -21,7 +21,7 @@ PAIR_ALIASES = {
 _WHOLE_NUMBER = re.compile(r"\s*([+-]?\d{1,9})(?:[.,]0{1,2})?\s*")
 
 
-def read_offsets(row: Row, columns: Sequence[str]) -> list[int] | None:
+def read_offsets(row: TableRow, columns: Sequence[str]) -> list[int] | None:
     """None if the row gives none of them. Some without the others are never ignored."""
     if not any(row.cells.get(column, "").strip() for column in columns):
         return None
@@ -36,11 +36,11 @@ def read_offsets(row: Row, columns: Sequence[str]) -> list[int] | None:
     return offsets
 
 
-def row_word(row: Row) -> str:
+def row_word(row: TableRow) -> str:
     return row.cells.get("word") or row.cells.get("lemma", "")
 
 
-def read_pair(row: Row, language: str | None) -> tuple[Usage, Usage]:
+def read_pair(row: TableRow, language: str | None) -> tuple[Usage, Usage]:
     def usage(side: int) -> Usage:
         text = row.cells[f"text{side}"]
         if offsets := read_offsets(row, (f"start{side}", f"end{side}")):

@@ -23,7 +23,7 @@ IsHeader = Callable[[Sequence[str]], bool]
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     line: int  # where it starts in the file
     cells: Mapping[str, str]  # by column; empty if the row has a problem
     problem: str | None = None
@@ -32,7 +32,7 @@ class Row:
 @dataclass(frozen=True)
 class Table:
     columns: Sequence[str]
-    rows: Iterator[Row]
+    rows: Iterator[TableRow]
 
 
 def column_name(heading: str) -> str:
@@ -45,7 +45,7 @@ def read_table(
     layouts: Sequence[Collection[str]],
     aliases: Mapping[str, str],
     encoding: str | None = None,
-) -> list[Row]:
+) -> list[TableRow]:
     """The rows under the first line that names every column of one of `layouts`."""
     try:
         table = separated_table(
@@ -90,7 +90,7 @@ def _lines(text: str, start: int) -> Iterator[str]:
 
 def _rows(
     text: str, start: int, lines_above: int, separator: str, padded: bool, names: Sequence[str]
-) -> Iterator[Row]:
+) -> Iterator[TableRow]:
     quoted = separator != "\t" or _has_csv_quoting(text, start, len(names))
     line, position = lines_above + 1, start
 
@@ -112,14 +112,14 @@ def _rows(
         try:
             for cells in reader:
                 if any(map(str.strip, cells[len(names) :])):
-                    yield Row(line, {}, _MORE_CELLS.format(separator))
+                    yield TableRow(line, {}, _MORE_CELLS.format(separator))
                 elif any(map(str.strip, cells)):
-                    yield Row(
+                    yield TableRow(
                         line, dict.fromkeys(names, "") | dict(zip(names, cells, strict=False))
                     )
                 line, start = first + reader.line_num, position
         except csv.Error:
-            yield Row(line, {}, _OPEN_QUOTATION)
+            yield TableRow(line, {}, _OPEN_QUOTATION)
             line += 1
             start = position = start + len(next(_lines(text, start)))
 

@@ -12,8 +12,8 @@ from lexshift.corpus.readers.files import SourceFile
 from lexshift.corpus.readers.table import (
     HEADER_WITHIN_LINES,
     IsHeader,
-    Row,
     Table,
+    TableRow,
     column_name,
     separated_table,
 )
@@ -37,11 +37,11 @@ def _separated(file: SourceFile, is_header: IsHeader, encoding: str | None) -> T
 
 
 def _json_lines(file: SourceFile, is_header: IsHeader, encoding: str | None) -> Tables:
-    def row(number: int, line: str) -> Row:
+    def row(number: int, line: str) -> TableRow:
         try:
             return _record(number, json.loads(line))
         except (ValueError, AttributeError, RecursionError):
-            return Row(number, {}, "not a JSON object")
+            return TableRow(number, {}, "not a JSON object")
 
     lines = enumerate(re.finditer(r"(?m)^.*$", decode(file.read(), encoding)), start=1)
     rows = (row(number, line[0]) for number, line in lines if line[0].strip())
@@ -54,7 +54,7 @@ def _parquet(file: SourceFile, is_header: IsHeader, encoding: str | None) -> Tab
     import pyarrow  # slow to import, and few corpora need it
     from pyarrow import parquet
 
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[TableRow]:
         try:
             records = (each for batch in table.iter_batches(256) for each in batch.to_pylist())
             yield from (_record(number, each) for number, each in enumerate(records, start=1))
@@ -97,7 +97,7 @@ def _under_header(lines: Iterable[list[str]], is_header: IsHeader) -> Table | No
     for _, heading in islice(numbered, HEADER_WITHIN_LINES):
         if is_header(columns := list(map(column_name, heading))):
             rows = (
-                Row(number, dict(zip(columns, cells, strict=False)))
+                TableRow(number, dict(zip(columns, cells, strict=False)))
                 for number, cells in numbered
                 if any(map(str.strip, cells))
             )
@@ -105,10 +105,10 @@ def _under_header(lines: Iterable[list[str]], is_header: IsHeader) -> Table | No
     return None
 
 
-def _record(number: int, fields: Mapping[str, object]) -> Row:
+def _record(number: int, fields: Mapping[str, object]) -> TableRow:
     # Of `text` and `_text`, the plain name wins.
     names = sorted(fields, key=lambda name: name.lower() == column_name(name))
-    return Row(number, {column_name(_text(name)): _text(fields[name]) for name in names})
+    return TableRow(number, {column_name(_text(name)): _text(fields[name]) for name in names})
 
 
 def _text(value: object) -> str:

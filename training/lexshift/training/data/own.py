@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from lexshift.corpus.readers.pair_table import PAIR_ALIASES, PAIR_LAYOUTS, read_pair, row_word
-from lexshift.corpus.readers.table import Row, read_table
+from lexshift.corpus.readers.table import TableRow, read_table
 from lexshift.scoring.calibration import HIGHEST_SCORE, LOWEST_SCORE
 from lexshift.text.errors import InputError
 from lexshift.text.usage import word_span
@@ -36,7 +36,7 @@ def read_own_pairs(
     return pairs
 
 
-def _read_row(row: Row, language: str | None) -> JudgedPair | None:
+def _read_row(row: TableRow, language: str | None) -> JudgedPair | None:
     if row.problem:
         raise InputError(row.problem)
     cell = row.cells["judgment"].strip().lower()
