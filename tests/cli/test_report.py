@@ -77,6 +77,8 @@ def test_the_report_ranks_sorts_and_fits_a_phone(lexshift, library, learnt, visi
     phone = visit(tmp_path / "r.html", 340)
     phone.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     assert phone.evaluate("document.documentElement.scrollWidth") == 340
+    phone.add_style_tag(content="* { letter-spacing: .3em !important }")  # wider than any font
+    assert phone.evaluate("document.documentElement.scrollWidth") == 340
 
 
 def test_markup_stays_text(lexshift, hostile, tiny, visit, tmp_path):
