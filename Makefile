@@ -3,13 +3,17 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 TORCH := torch==2.13.0
 
-.PHONY: demo test test-triton test-deployment soak benchmark load-test lint generate
+.PHONY: demo test test-fast test-triton test-deployment soak benchmark load-test lint generate
 
 demo: $(VENV)/.has-server
 	$(BIN)/lexshift demo
 
 test: $(VENV)/.has-dev
 	$(BIN)/pytest
+
+# Leaves out the tests that are marked `slow` or `downloads`, and cannot reach Hugging Face.
+test-fast: $(VENV)/.has-dev
+	HF_HUB_OFFLINE=1 $(BIN)/pytest -m 'not (slow or downloads or triton or deployment)'
 
 test-triton: $(VENV)/.has-dev $(VENV)/.has-triton
 	$(BIN)/pytest -m triton

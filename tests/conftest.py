@@ -7,6 +7,10 @@ import pytest
 import trustme
 from hypothesis import settings
 
+from helpers.calling import TOKEN
+from helpers.corpora import write_library, write_texts
+from helpers.data_sets import write_graphs, write_judged_pairs, write_topic_pairs
+from helpers.tiny_models import make_backbone, make_bundle, make_context_bundle, pair_recipe
 from lexshift.backends.in_process import InProcessBackend
 from lexshift.cli.main import main
 from lexshift.client import Client
@@ -20,9 +24,8 @@ from lexshift.models.bundle import find_bundle, shipped_bundles
 from lexshift.text.periods import Years
 from lexshift.training.recipe import load_recipe
 from lexshift.training.train import train
-from made_up import write_graphs, write_library, write_topic_pairs
-from support import TOKEN, write_judged_pairs, write_texts
-from tiny import make_backbone, make_bundle, make_context_bundle, pair_recipe
+
+pytest_plugins = ["helpers.marks"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

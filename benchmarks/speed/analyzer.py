@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.speed.service import Gateway
+from benchmarks.servers import GatewayProcess
 from benchmarks.speed.text import Pair, sequences_of
 from lexshift.models import triton_contract as contract
 from lexshift.models.bundle import Bundle
@@ -57,13 +57,13 @@ class Analyzer:
     def against_triton(self, address: str, concurrency: int) -> Point:
         return self._run(address, concurrency, "triton.json", "-m", self._model, "-i", "grpc")
 
-    def against_gateway(self, gateway: Gateway, concurrency: int) -> Point:
+    def against_gateway(self, gateway: GatewayProcess, concurrency: int) -> Point:
         """Here perf_analyzer counts a failed call as a success, so the gateway's counters judge."""
-        before = gateway.counts("lexshift_items_total", "outcome").get("ok", 0)
+        before = gateway.metric_by("lexshift_items_total", "outcome").get("ok", 0)
         options = "--service-kind", "dynamic_grpc", "--grpc-method", _METHOD
         point = self._run(gateway.address, concurrency, "gateway.json", *options)
-        items = gateway.counts("lexshift_items_total", "outcome")
-        calls = gateway.counts("lexshift_calls_total", "status")
+        items = gateway.metric_by("lexshift_items_total", "outcome")
+        calls = gateway.metric_by("lexshift_calls_total", "status")
         if items.keys() != {"ok"} or items["ok"] == before or calls.keys() - {"OK"}:
             sys.exit(f"requests failed: the gateway counts calls {calls} and items {items}")
         return point

@@ -20,8 +20,8 @@ import numpy as np
 import torch
 from tqdm import trange
 
+from benchmarks.servers import ModelGateway, memory_mib
 from benchmarks.speed import limit, scripts
-from benchmarks.speed.service import Gateway, gateway, memory_mib
 from benchmarks.speed.sides import Side, new_process, scripted, served
 from benchmarks.speed.text import Pair, for_sdk, sequences_of, unlabelled_pairs
 from lexshift.models.bundle import find_bundle
@@ -43,18 +43,17 @@ class Calls:
         self._fresh = fresh
         self.seconds: dict[str, float] = defaultdict(float)
 
-    def run(self, in_process: Gateway, through_triton: Gateway) -> None:
+    def run(self, in_process: ModelGateway, through_triton: ModelGateway) -> None:
         earlier, later = zip(*for_sdk(islice(self._fresh, SAMPLE)), strict=True)
         periods = {"earlier": earlier, "later": later}
         pairs = for_sdk(islice(self._fresh, SAMPLE))
         for again in ("", " again"):
             self._time(f"word{again}", partial(in_process.client.word_change, "", periods))
-            self._time(f"pairs{again}", partial(in_process.score, pairs, BASE))
+            self._time(f"pairs{again}", partial(in_process.score, pairs))
         streams = [for_sdk(islice(self._fresh, PAIRS_PER_STREAM)) for _ in range(STREAMS)]
         for name, each in (("in-process", in_process), ("Triton", through_triton)):
             with ThreadPoolExecutor(STREAMS) as pool:
-                score = partial(each.score, model=BASE)
-                self._time(name, lambda: list(pool.map(score, streams)))  # noqa: B023
+                self._time(name, lambda: list(pool.map(each.score, streams)))  # noqa: B023
 
     def _time(self, name: str, call: Callable[[], object]) -> None:
         started = time.perf_counter()
@@ -83,10 +82,10 @@ def main() -> None:
         paper = enter(scripted("the paper's recipe", scripts.paper_recipe, cross))
         script = enter(scripted("a careful script", scripts.careful_script, base))
         runtime = enter(scripted("ONNX Runtime, int8", scripts.onnx_script, base, onnx))
-        gateways = {each: enter(gateway(base, precision=each)) for each in precisions}
-        triton = enter(gateway(base, "--triton", "local"))
-        ours = {each: served("in-process", gateways[each], BASE) for each in precisions}
-        sides = [script, runtime, *ours.values(), served("through Triton", triton, BASE)]
+        gateways = {each: enter(ModelGateway(base, precision=each)) for each in precisions}
+        triton = enter(ModelGateway(base, "--triton", "local"))
+        ours = {each: served("in-process", gateways[each]) for each in precisions}
+        sides = [script, runtime, *ours.values(), served("through Triton", triton)]
 
         warm_up = list(islice(fresh, 32))
         for side in sides:
@@ -103,7 +102,7 @@ def main() -> None:
             calls.run(gateways[default], triton)
             for each in precisions:
                 matrix[each].append(limit.throughput(base, each))
-        peaks = {side.name: memory_mib(side.process) for side in (paper, *sides)}
+        peaks = {side.name: memory_mib(side.pid) for side in (paper, *sides)}
 
     def accuracy(side: Side) -> str:
         scores, in_fp32 = side.scores, script if side in (script, runtime) else ours["fp32"]

@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from tritonclient import grpc as triton
 
+from benchmarks.servers import ModelGateway, triton_with
 from benchmarks.speed.analyzer import Analyzer
-from benchmarks.speed.service import gateway, tritonserver
 from benchmarks.speed.text import for_sdk, unlabelled_pairs
 from lexshift.models.bundle import find_bundle
 from lexshift.training.data.files import data_folder
@@ -30,8 +29,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     arguments = parser.parse_args(argv)
     bundle, pairs = find_bundle(arguments.model), unlabelled_pairs(data_folder(arguments.data))
     pairs, name = pairs[:PAIRS], bundle.name
-    with gateway(bundle, precision="fp32") as reference:
-        expected = reference.score(for_sdk(pairs), name)
+    with ModelGateway(bundle, precision="fp32") as reference:
+        expected = reference.score(for_sdk(pairs))
 
     with tempfile.TemporaryDirectory() as scratch:
         analyzer = Analyzer(bundle, pairs, Path(scratch), arguments.seconds)
@@ -40,23 +39,22 @@ def main(argv: Sequence[str] | None = None) -> None:
         if arguments.device == "cuda":
             require_gpu(repository / name)
         with (
-            tritonserver(repository, name) as address,
-            gateway(bundle, "--triton", address, "--cache-mib", "0") as served,
-            triton.InferenceServerClient(address) as client,
+            triton_with(repository, name) as triton,
+            ModelGateway(bundle, "--triton", triton.address, "--cache-mib", "0") as served,
         ):
-            runtime = served.runtime(name)
-            gaps = np.abs(np.subtract(served.score(for_sdk(pairs), name), expected))
+            runtime = served.runtime()
+            gaps = np.abs(np.subtract(served.score(for_sdk(pairs)), expected))
             print(f"{runtime.device}, {runtime.precision}")
             print(f"from fp32: mean {gaps.mean():.3f}, most {gaps.max():.3f}")
             for concurrency in arguments.concurrency:
-                print("Triton ", analyzer.against_triton(address, concurrency))
+                print("Triton ", analyzer.against_triton(triton.address, concurrency))
                 print("gateway", analyzer.against_gateway(served, concurrency))
-            (counts,) = client.get_inference_statistics(name).model_stats
-            print(f"{counts.inference_count:,} requests in {counts.execution_count:,} passes")
+            requests, passes = triton.counts(name)
+            print(f"{requests:,} requests in {passes:,} passes")
 
     checks = {
         "the device": (runtime.device or "").startswith(arguments.device),
-        "batching": counts.execution_count < counts.inference_count,
+        "batching": passes < requests,
         "the scores": gaps.mean() <= MEAN_GAP,
     }
     if failed := [check for check, passed in checks.items() if not passed]:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from benchmarks.servers import ModelGateway, triton_with
 from benchmarks.speed.analyzer import Analyzer, Point
-from benchmarks.speed.service import gateway, tritonserver
 from benchmarks.speed.text import unlabelled_pairs
 from lexshift.models.bundle import Bundle, find_bundle
 from lexshift.training.data.files import data_folder
@@ -35,10 +35,11 @@ def sweep(
     analyzer: Analyzer, bundle: Bundle, repository: Path, concurrencies: Sequence[int]
 ) -> Iterator[list[Point]]:
     """A curve for each of `TARGETS`."""
-    with tritonserver(repository, bundle.name) as address:
+    with triton_with(repository, bundle.name) as triton:
+        address = triton.address
         analyzer.against_triton(address, max(concurrencies))  # to warm up
         yield [analyzer.against_triton(address, each) for each in concurrencies]
-        with gateway(bundle, "--triton", address, "--cache-mib", "0") as served:
+        with ModelGateway(bundle, "--triton", address, "--cache-mib", "0") as served:
             yield [analyzer.against_gateway(served, each) for each in concurrencies]
 
 

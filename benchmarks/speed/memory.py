@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from pathlib import Path
 
-from benchmarks.speed.service import gateway, memory_mib
+from benchmarks.servers import ModelGateway, memory_mib
 from benchmarks.speed.text import for_sdk, unlabelled_pairs
 from lexshift.models.bundle import find_bundle
 from lexshift.text.usage import Usage
@@ -36,16 +36,16 @@ def main() -> None:
     usages = [u for pair in unlabelled_pairs(data_folder(parser.parse_args().data)) for u in pair]
     generator, base = random.Random(0), find_bundle("base")
     pairs = pairwise(cropped(usages, generator))
-    with gateway(base) as served:
-        print(f"{served.runtime(base.name).precision}; loaded:", end=" ")
-        print(f"{memory_mib(served.process, 'VmRSS'):,.0f} MiB")
+    with ModelGateway(base) as served:
+        print(f"{served.runtime().precision}; loaded:", end=" ")
+        print(f"{memory_mib(served.process.pid, 'VmRSS'):,.0f} MiB")
         for reading in range(1, READINGS + 1):
             share = islice(pairs, PAIRS // READINGS)
             while call := for_sdk(islice(share, generator.randint(1, LARGEST_CALL))):
-                served.score(call, base.name)
-            now = memory_mib(served.process, "VmRSS")
+                served.score(call)
+            now = memory_mib(served.process.pid, "VmRSS")
             print(f"{reading * PAIRS // READINGS:,} pairs: {now:,.0f} MiB", flush=True)
-        print(f"peak: {memory_mib(served.process):,.0f} MiB")
+        print(f"peak: {memory_mib(served.process.pid):,.0f} MiB")
 
 
 if __name__ == "__main__":

@@ -9,9 +9,7 @@ from multiprocessing import get_context
 from os import getpid
 from typing import Any
 
-import psutil
-
-from benchmarks.speed.service import Gateway
+from benchmarks.servers import ModelGateway
 from benchmarks.speed.text import Pair, for_sdk
 
 Scorer = Callable[[Sequence[Pair]], list[float]]
@@ -22,7 +20,7 @@ _scorers: list[Scorer] = []  # in a script's process, its one scorer
 @dataclass
 class Side:
     name: str
-    process: psutil.Process
+    pid: int
     score: Scorer
     scores: list[float] = field(default_factory=list)
     seconds: float = 0
@@ -37,9 +35,9 @@ class Side:
         return len(self.scores) / self.seconds
 
 
-def served(label: str, gateway: Gateway, model: str) -> Side:
-    name = f"lexshift {label}, {gateway.runtime(model).precision}"
-    return Side(name, gateway.process, lambda pairs: gateway.score(for_sdk(pairs), model))
+def served(label: str, gateway: ModelGateway) -> Side:
+    name = f"lexshift {label}, {gateway.runtime().precision}"
+    return Side(name, gateway.process.pid, lambda pairs: gateway.score(for_sdk(pairs)))
 
 
 def new_process() -> ProcessPoolExecutor:
@@ -49,8 +47,8 @@ def new_process() -> ProcessPoolExecutor:
 @contextmanager
 def scripted(name: str, build: Callable[..., Scorer], *arguments: Any) -> Iterator[Side]:
     with new_process() as worker:
-        process = psutil.Process(worker.submit(_start, build, *arguments).result())
-        yield Side(name, process, lambda pairs: worker.submit(_score, pairs).result())
+        pid = worker.submit(_start, build, *arguments).result()
+        yield Side(name, pid, lambda pairs: worker.submit(_score, pairs).result())
 
 
 def _start(build: Callable[..., Scorer], *arguments: Any) -> int:

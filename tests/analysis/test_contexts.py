@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 from safetensors.torch import load_file
 from transformers import AutoModel, PreTrainedTokenizerFast
 
+from helpers.tiny_models import context_recipe, make_bundle
+from helpers.usages import bank_pairs, context
 from lexshift.backends.in_process import InProcessBackend
 from lexshift.client import Client, Context, Error
 from lexshift.gateway.server import Settings, private_gateway
@@ -19,8 +21,6 @@ from lexshift.text.errors import InputError
 from lexshift.text.passage import Passage, passage_window
 from lexshift.training.recipe import load_recipe
 from lexshift.training.train import train
-from support import bank_pairs, context
-from tiny import context_recipe, make_bundle
 
 FIRST = context("The old [bank] lent {money}, and failed.")
 SECOND = context("No {money} on the river [banks].")

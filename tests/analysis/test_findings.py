@@ -5,6 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from helpers.calling import serving
+from helpers.corpora import FILLER, ORDINARY
+from helpers.usages import MONEY, RIVER, bank_usages, marked
 from lexshift.backends.in_process import InProcessRunner
 from lexshift.client import Error
 from lexshift.scoring import senses
@@ -13,8 +16,6 @@ from lexshift.scoring.course import turning_point
 from lexshift.scoring.drift import Drift, nearest_in_frequency, q_values, reference_pool, verdict
 from lexshift.scoring.forms import forms_differ
 from lexshift.text.periods import Years, check_periods
-from made_up import FILLER, ORDINARY
-from support import MONEY, RIVER, bank_usages, marked, serving
 
 PERIODS = [(1800, 1899), (1900, 1999)]
 OPTIONS = {"model": "learnt", "sample_size": 20}

@@ -12,12 +12,13 @@ import pytest
 import torch
 from tritonclient import grpc as triton
 
-from foreign import make_deepmistake, make_xl_lexeme
+from benchmarks.servers import GatewayProcess, TritonProcess, wait_for
+from helpers.calling import run_lexshift, scores_of, serving
+from helpers.foreign_checkpoints import make_deepmistake, make_xl_lexeme
+from helpers.tiny_models import make_bundle
+from helpers.usages import bank_pairs, context, marked
 from lexshift.client import Client, Error
 from lexshift.models.bundle import find_bundle
-from processes import GatewayProcess, TritonProcess, run_lexshift
-from support import bank_pairs, context, marked, scores_of, serving, wait_for
-from tiny import make_bundle
 
 pytestmark = pytest.mark.triton
 

@@ -9,14 +9,15 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
+from benchmarks.servers import GatewayProcess, TritonProcess, is_serving, wait_for
+from helpers.calling import scores_of
+from helpers.rollout import roll_out
+from helpers.tiny_models import make_bundle
+from helpers.usages import bank_pairs
 from lexshift.backends.protocol import canary
 from lexshift.backends.triton import TritonBackend
 from lexshift.client import Client, Error
 from lexshift.training.export import export_model
-from processes import GatewayProcess, TritonProcess, is_serving
-from rollout import roll_out
-from support import bank_pairs, scores_of, wait_for
-from tiny import make_bundle
 
 pytestmark = pytest.mark.triton
 PAIRS = bank_pairs(300)

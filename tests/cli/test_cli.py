@@ -12,9 +12,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import psutil
 import pytest
 
+from benchmarks.servers import LEXSHIFT, GatewayProcess, free_address
+from helpers.calling import run_lexshift, scores_of
+from helpers.usages import marked
 from lexshift.client import Client
-from processes import LEXSHIFT, GatewayProcess, free_address, run_lexshift
-from support import marked, scores_of
 
 PERIODS = ("--periods", "1800-1899,1900-1999")
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.servers import GatewayProcess
+from helpers.tiny_models import make_bundle
+from helpers.usages import context
 from lexshift.cli.connection import connect
 from lexshift.client import Client
 from lexshift.models import bundle as bundles
 from lexshift.models.bundle import find_bundle
-from processes import GatewayProcess
-from support import context
-from tiny import make_bundle
 
 STORED = Path(__file__).parents[1] / "released"
 REVISIONS = {

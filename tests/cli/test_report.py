@@ -8,8 +8,8 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
+from helpers.usages import MONEY, RIVER, bank_usages
 from lexshift.training.data.files import unquoted_table
-from support import MONEY, RIVER, bank_usages
 
 MARKUP = "<img src=x onerror=document.title=1><script>document.title=2</script>"
 PERIODS = ("--periods", "1800-1899,1900-1999")

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from helpers.corpora import words_of
 from lexshift.corpus.index.build import build_index
 from lexshift.corpus.index.corpus_index import CorpusIndex
 from lexshift.corpus.readers.options import ReaderOptions
@@ -12,7 +13,6 @@ from lexshift.corpus.sentences import split_sentences
 from lexshift.corpus.words import locate
 from lexshift.text.errors import InputError, SetupError
 from lexshift.text.periods import Years
-from support import words_of
 
 RUSSIAN = "Пот стекал со лба. Лобзик сломался, и мастер ушёл домой. Во дворе рос овёс."
 

@@ -16,6 +16,8 @@ import pyarrow
 import pytest
 from pyarrow import parquet
 
+from benchmarks.servers import wait_for
+from helpers.corpora import words_of
 from lexshift.corpus.index import writer
 from lexshift.corpus.index.build import build_index
 from lexshift.corpus.index.corpus_index import CorpusIndex
@@ -25,7 +27,6 @@ from lexshift.corpus.readers.dates import years_in_cell
 from lexshift.corpus.readers.options import ReaderOptions
 from lexshift.text.errors import InputError
 from lexshift.text.periods import Years
-from support import wait_for, words_of
 
 HEADER = ("Text", "Date", "Author")
 ROWS = [

@@ -10,10 +10,11 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
 
+from benchmarks.servers import GatewayProcess
+from helpers.calling import TOKEN
+from helpers.usages import bank_pairs, marked
 from lexshift.client import Client, Error, Tls
 from lexshift.gateway.access import is_loopback, load_access
-from processes import GatewayProcess
-from support import TOKEN, bank_pairs, marked
 
 
 @pytest.fixture(scope="module")

@@ -12,6 +12,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.servers import free_address, is_serving, wait_for
+from helpers.calling import scores_of
+from helpers.usages import MONEY, RIVER, bank_pairs, bank_usages
 from lexshift.backends.in_process import InProcessBackend
 from lexshift.client import Client, Error
 from lexshift.gateway import limits
@@ -24,8 +27,6 @@ from lexshift.models.network import Network
 from lexshift.text.periods import Years
 from lexshift.v1 import lexshift_pb2 as api
 from lexshift.v1.lexshift_pb2_grpc import LexshiftServiceStub
-from processes import free_address, is_serving
-from support import MONEY, RIVER, bank_pairs, bank_usages, scores_of, wait_for
 
 PERIODS = {"old": bank_usages(RIVER, 5), "new": bank_usages(MONEY, 5)}
 

@@ -14,16 +14,17 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
 
+from benchmarks.servers import GatewayProcess, is_serving, wait_for
+from helpers.calling import scores_of
+from helpers.rollout import roll_out
+from helpers.tiny_models import make_bundle
+from helpers.usages import MONEY, RIVER, bank_pairs, bank_usages
 from lexshift.backends.in_process import InProcessBackend
 from lexshift.backends.logs import JsonFormatter
 from lexshift.cli.arguments import parse_arguments
 from lexshift.client import Client, Error, Usage
 from lexshift.gateway.server import Settings, private_gateway
 from lexshift.models.network import Network
-from processes import GatewayProcess, is_serving
-from rollout import roll_out
-from support import MONEY, RIVER, bank_pairs, bank_usages, scores_of, wait_for
-from tiny import make_bundle
 
 PAIRS = bank_pairs(600)
 

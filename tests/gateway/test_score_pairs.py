@@ -6,9 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from benchmarks.servers import free_address
+from helpers.calling import scores_of
+from helpers.usages import bank_pairs, marked
 from lexshift.client import Client, Error, Usage
-from processes import free_address
-from support import bank_pairs, marked, scores_of
 
 GOOD = marked("The [bank] failed.")
 both_kinds = pytest.mark.parametrize("model", ["tiny", "cross"])

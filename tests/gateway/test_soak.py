@@ -2,7 +2,7 @@
 
 import pytest
 
-from processes import is_serving
+from benchmarks.servers import is_serving
 from soak.bad_requests import ALLOWED_STATUSES, run_bad_requests
 from soak.faults import run_faults
 from soak.overload import run_overload

@@ -6,10 +6,11 @@ from statistics import fmean
 
 import pytest
 
+from helpers.calling import scores_of
+from helpers.usages import MONEY, RIVER, bank_usages, marked
 from lexshift.backends.in_process import InProcessBackend
 from lexshift.client import Client, Error, Usage
 from lexshift.gateway.server import Settings, private_gateway
-from support import MONEY, RIVER, bank_usages, marked, scores_of
 
 CENTURIES = [(1700, 1799), (1800, 1899), (1900, 1999)]
 OLD, NEW = bank_usages(RIVER, 6), bank_usages(MONEY, 5)

@@ -9,6 +9,7 @@ import torch
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AutoModel
 
+from helpers.tiny_models import make_backbone
 from lexshift.models import attention
 from lexshift.models.backbone import Backbone
 from lexshift.models.bundle import Bundle, shipped_revisions
@@ -20,7 +21,6 @@ from lexshift.models.pretrained import load_encoder
 from lexshift.text.batch import Batch
 from lexshift.text.errors import SetupError
 from lexshift.text.tokens import TokenSequence
-from tiny import make_backbone
 
 SEQUENCES = [
     TokenSequence((0, 5, 6, 7, 8, 2), ((1, 3), (4, 5))),

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 import torch
 
+from helpers.calling import scores_of, serving
+from helpers.usages import context, marked
 from lexshift.cli.commands import demo
 from lexshift.models.bundle import find_bundle
 from lexshift.models.network import Network
@@ -13,7 +15,6 @@ from lexshift.models.precision import Placement
 from lexshift.text.batch import Batch
 from lexshift.text.tokens import WindowFormat
 from lexshift.training.recipe import load_recipe
-from support import context, marked, scores_of, serving
 
 TRIPLES = [
     (

@@ -14,9 +14,9 @@ from pathlib import Path
 import pytest
 import yaml
 
+from benchmarks.servers import GatewayProcess, TritonProcess, free_address
+from helpers.calling import TOKEN
 from lexshift.client import Client, Tls, Usage
-from processes import GatewayProcess, TritonProcess, free_address
-from support import TOKEN
 
 pytestmark = pytest.mark.deployment
 ROOT = Path(__file__).parents[2]

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.servers import ModelGateway
 from benchmarks.speed import gpu, gpu_triton, load
 from benchmarks.speed.analyzer import Analyzer
-from benchmarks.speed.service import gateway
 from lexshift.models import fusion
 from lexshift.models.attention import attend
 from lexshift.text.usage import Usage
@@ -43,7 +43,7 @@ def test_the_load_test_measures_triton_and_the_gateway(tiny, tmp_path, monkeypat
 def test_the_load_test_fails_when_calls_do(tiny, tiny_cross, tmp_path):
     usage = Usage("The bank failed.", 4, 8)
     analyzer = Analyzer(tiny_cross, [(usage, usage)], tmp_path, 0.9)
-    with gateway(tiny) as lacking_it, pytest.raises(SystemExit, match="NOT_FOUND"):
+    with ModelGateway(tiny) as lacking_it, pytest.raises(SystemExit, match="NOT_FOUND"):
         analyzer.against_gateway(lacking_it, 1)
 
 

@@ -5,18 +5,19 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.servers import is_serving
+from helpers.corpora import write_texts
+from helpers.data_sets import write_judged_pairs
+from helpers.tiny_models import make_backbone, make_bundle, make_context_bundle
 from lexshift.backends.in_process import InProcessBackend
 from lexshift.client import Client
 from lexshift.corpus.index.build import build_index
 from lexshift.gateway.limits import Capacity
 from lexshift.gateway.server import Settings, private_gateway
-from processes import is_serving
 from soak.bad_requests import ALLOWED_STATUSES, run_bad_requests
 from soak.faults import run_faults
 from soak.overload import run_overload
 from soak.service import tiny_service
-from support import write_judged_pairs, write_texts
-from tiny import make_backbone, make_bundle, make_context_bundle
 
 
 def soak(folder):

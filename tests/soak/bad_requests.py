@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import grpc
 from google.protobuf.descriptor import FieldDescriptor
 
+from helpers.usages import MONEY, RIVER, bank_pairs, bank_usages
 from lexshift.v1 import lexshift_pb2 as api
-from support import MONEY, RIVER, bank_pairs, bank_usages
 
 TEXTS = [
     *(

@@ -7,8 +7,10 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+from benchmarks.servers import wait_for
+from helpers.calling import scores_of
+from helpers.usages import bank_pairs
 from lexshift.client import Client
-from support import bank_pairs, scores_of, wait_for
 
 # A prime, so that no client or chunk falls into step with it.
 DISTINCT_PAIRS = 1009

@@ -9,8 +9,8 @@ import grpc
 import psutil
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
+from helpers.usages import bank_pairs
 from lexshift.v1 import lexshift_pb2 as api
-from support import bank_pairs
 
 PAIRS_PER_CALL = 128
 CONNECTIONS = 4

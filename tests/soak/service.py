@@ -4,8 +4,8 @@ import os
 from contextlib import contextmanager
 from unittest.mock import patch
 
+from benchmarks.servers import GatewayProcess, TritonProcess
 from lexshift.training.export import export_model
-from processes import GatewayProcess, TritonProcess
 
 
 @contextmanager

@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
+from helpers.usages import marked
 from lexshift.models.bundle import find_bundle
 from lexshift.text.batch import BATCH_TOKENS, batches
 from lexshift.text.errors import InputError
 from lexshift.text.tokens import MAX_TARGET_TOKENS, TokenSequence, WindowFormat
 from lexshift.text.usage import Usage
-from support import marked
 
 
 @pytest.fixture(scope="module")

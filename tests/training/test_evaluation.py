@@ -4,12 +4,12 @@ import shutil
 
 import pytest
 
+from helpers.tiny_models import context_recipe
 from lexshift.training.evaluation import cosimlex
 from lexshift.training.evaluation.analysis import annotator_figures, serious_errors
 from lexshift.training.evaluation.benchmarks import BENCHMARKS
 from lexshift.training.evaluation.figures import part_figures, score_annotated
 from lexshift.training.metrics import estimate, spearman
-from tiny import context_recipe
 
 
 def test_an_interval_surrounds_its_figure_and_repeats():

@@ -10,9 +10,10 @@ import zipfile
 import pytest
 import torch
 
-from foreign import make_deepmistake, make_xl_lexeme
+from helpers.calling import scores_of, serving
+from helpers.foreign_checkpoints import make_deepmistake, make_xl_lexeme
+from helpers.usages import bank_pairs, marked
 from lexshift.models.bundle import Bundle
-from support import bank_pairs, marked, scores_of, serving
 
 PAIRS = [*bank_pairs(3), (marked("The old [Banker] fled."), marked("[Loans] of cash."))]
 

@@ -10,6 +10,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from helpers.tiny_models import pair_recipe
 from lexshift.models.bundle import find_bundle
 from lexshift.models.heads import PairHead
 from lexshift.models.manifest import BackboneSource, CrossHead
@@ -24,7 +25,6 @@ from lexshift.training.data.sets import DATA_SETS
 from lexshift.training.evaluation.benchmarks import BENCHMARKS
 from lexshift.training.losses import has_target, stage_loss
 from lexshift.training.recipe import Stage, load_recipe, shipped_recipes
-from tiny import pair_recipe
 
 USAGE = Usage("bank", 0, 4)
 

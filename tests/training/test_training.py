@@ -15,6 +15,9 @@ import torch
 from accelerate import Accelerator
 from safetensors.torch import load_file, save_file
 
+from helpers.calling import scores_of, serving
+from helpers.tiny_models import pair_recipe
+from helpers.usages import MONEY, RIVER, bank_usages, judged_pairs
 from lexshift.models.backbone import TOKENIZER_FILE
 from lexshift.models.bundle import Bundle
 from lexshift.text.errors import InputError
@@ -27,8 +30,6 @@ from lexshift.training.export import export_model
 from lexshift.training.losses import stage_loss
 from lexshift.training.recipe import load_recipe
 from lexshift.training.train import train
-from support import MONEY, RIVER, bank_usages, judged_pairs, scores_of, serving
-from tiny import pair_recipe
 
 FULL = [("adapter = ", "# "), ("1e-2", "2e-3, dropout = 0.05")]
 UNCALIBRATED = ("calibration = ", "# ")

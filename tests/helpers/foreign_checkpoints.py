@@ -7,7 +7,7 @@ from tokenizers import Tokenizer
 from torch import nn
 from transformers import AutoModel
 
-from tiny import WIDTH
+from helpers.tiny_models import WIDTH
 
 
 def pieces(tokenizer, usage):

@@ -1,47 +1,42 @@
-"""A made-up corpus and a made-up set of usage graphs, which a tiny model can tell senses in."""
+"""Writes made-up training and evaluation sets, in the layouts of the public ones."""
 
+import json
 import random
 from itertools import product
 
-from support import MONEY, RIVER, bank_usages
-
-ORDINARY = ["".join(letters) for letters in product("bdfgk", "aeiou", "lmnp")][:50]
-# So that the commonest hundred words, which pass for function words, are none of those above.
-FILLER = " ".join("".join(letters) for letters in product("vwxyz", "aeiou", "rstv"))
+from helpers.corpora import ORDINARY, topic_sentence
+from helpers.usages import MONEY, RIVER, bank_usages, judged_pairs
 
 
-def _sentence(generator, word, topic):
-    return " ".join(["The", *generator.choices(topic, k=4), word, *generator.choices(topic, k=4)])
+def write_judged_pairs(folder):
+    """A made-up set in MCL-WiC's layout."""
+    folder.mkdir(exist_ok=True)
+    (folder / "rushifteval").mkdir()
+    (folder / "rushifteval/annotated_testset.tsv").write_text("word\t1\t2\t3\n")
+    rows, tags = [], []
+    for number, (*usages, same) in enumerate(judged_pairs(660, seed=0)):
+        rows.append({"id": number, "lemma": "bank"})
+        for side, u in enumerate(usages, start=1):
+            rows[-1] |= {f"sentence{side}": u.text, f"start{side}": u.start, f"end{side}": u.end}
+        tags.append({"id": number, "tag": "T" if same else "F"})
+    for stem, part in (
+        ("training/training", slice(600)),
+        ("dev/multilingual/dev", slice(600, 660)),
+    ):
+        path = folder / "mcl-wic/MCL-WiC" / stem
+        path.parent.mkdir(parents=True)
+        path.with_suffix(".en-en.data").write_text(json.dumps(rows[part]))
+        path.with_suffix(".en-en.gold").write_text(json.dumps(tags[part]))
+    return folder
 
 
 def write_topic_pairs(path):
     generator, rows = random.Random(0), ["word,text1,text2,judgment"]
     for word in generator.choices(ORDINARY + ["bank", "bench"] * 15, k=2520):
         topics = generator.choices([RIVER, MONEY], k=2)
-        texts = [_sentence(generator, word, topic) for topic in topics]
+        texts = [topic_sentence(generator, word, topic) for topic in topics]
         rows.append(",".join([word, *texts, "4" if topics[0] == topics[1] else "1"]))
     path.write_text("\n".join(rows))
-
-
-def write_library(folder):
-    """Forty documents a century, in which the `ORDINARY` words are stable.
-
-    `bank` turns to money in 1900. So does `debut`, but as a name, and `lamp`, but in a few
-    documents. `bench` has both senses throughout.
-    """
-    generator = random.Random(0)
-    for number in range(120):
-        year = 1700 + number * 5 // 2
-        now = MONEY if year >= 1900 else RIVER
-        topics = dict.fromkeys(ORDINARY, RIVER) | {"bank": now, "bench": [RIVER, MONEY][number % 2]}
-        topics["Debut" if year >= 1900 else "debut"] = now
-        sentences = [_sentence(generator, word, topic) for word, topic in topics.items()]
-        if number % 20 == 0:
-            sentences += [_sentence(generator, "lamp", now) for _ in range(9)]
-        path = folder / f"author {'abcdefghijkl'[number // 10]}" / f"{year}-{number}.txt"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(".\n\n".join([*sentences, f"{FILLER} {FILLER} {number}"]))
-    return folder
 
 
 def write_graphs(folder):

@@ -6,8 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from benchmarks.servers import wait_for
+from helpers.calling import scores_of
+from helpers.usages import bank_pairs
 from lexshift.client import Client
-from support import bank_pairs, scores_of, wait_for
 
 
 def roll_out(gateway, folder, old, new):

@@ -1,0 +1,1 @@
+"""What several test files share. `benchmarks.servers` starts gateways and Tritons."""

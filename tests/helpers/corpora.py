@@ -1,0 +1,49 @@
+"""Writes made-up corpora, in which a tiny model can tell senses apart."""
+
+import random
+from itertools import product
+
+from helpers.usages import MONEY, RIVER, bank_usages
+
+ORDINARY = ["".join(letters) for letters in product("bdfgk", "aeiou", "lmnp")][:50]
+# So that the commonest hundred words, which pass for function words, are none of those above.
+FILLER = " ".join("".join(letters) for letters in product("vwxyz", "aeiou", "rstv"))
+
+
+def topic_sentence(generator, word, topic):
+    return " ".join(["The", *generator.choices(topic, k=4), word, *generator.choices(topic, k=4)])
+
+
+def write_library(folder):
+    """Forty documents a century, in which the `ORDINARY` words are stable.
+
+    `bank` turns to money in 1900. So does `debut`, but as a name, and `lamp`, but in a few
+    documents. `bench` has both senses throughout.
+    """
+    generator = random.Random(0)
+    for number in range(120):
+        year = 1700 + number * 5 // 2
+        now = MONEY if year >= 1900 else RIVER
+        topics = dict.fromkeys(ORDINARY, RIVER) | {"bank": now, "bench": [RIVER, MONEY][number % 2]}
+        topics["Debut" if year >= 1900 else "debut"] = now
+        sentences = [topic_sentence(generator, word, topic) for word, topic in topics.items()]
+        if number % 20 == 0:
+            sentences += [topic_sentence(generator, "lamp", now) for _ in range(9)]
+        path = folder / f"author {'abcdefghijkl'[number // 10]}" / f"{year}-{number}.txt"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(".\n\n".join([*sentences, f"{FILLER} {FILLER} {number}"]))
+    return folder
+
+
+def write_texts(folder):
+    """Ten documents a century. `bank` is by the river until 1899, and about money after."""
+    folder.mkdir(exist_ok=True)
+    for year in range(1700, 2000, 10):
+        usages = bank_usages(RIVER if year < 1900 else MONEY, 3, seed=year)
+        rare = " A gramophone played." if year == 1900 else ""
+        (folder / f"{year}-paper.txt").write_text(" ".join(u.text for u in usages) + rare)
+    return folder
+
+
+def words_of(found):
+    return [hit.usage.text[hit.usage.start : hit.usage.end] for hit in found.sample]
