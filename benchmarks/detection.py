@@ -19,8 +19,8 @@ from tqdm import tqdm
 from lexshift.cli.commands.demo import PERIODS, speeches
 from lexshift.corpus.index.build import build_index
 from lexshift.corpus.index.corpus_index import CorpusIndex, DatedUsage
-from lexshift.corpus.index.layout import Selection
 from lexshift.corpus.index.search import Term
+from lexshift.corpus.index.selection import Selection, Subcorpus
 from lexshift.corpus.readers.options import ReaderOptions
 from lexshift.models.bundle import find_bundle
 from lexshift.models.manifest import PairManifest
@@ -163,7 +163,7 @@ def donated(model: Model, word: str, hits: Sequence[DatedUsage]) -> Outputs:
 
 
 def english(model: Model) -> None:
-    selection = Selection(PERIODS)
+    selection = Selection(tuple(map(Subcorpus, PERIODS)))
     pools, moderns, donors, modern_donors = [], [], [], []
     with indexed(speeches(), "en") as corpus:
         words = frequent_words(corpus, selection, (2 * SAMPLE, SAMPLE))
@@ -194,9 +194,13 @@ def english(model: Model) -> None:
 def russian(model: Model, source: Path) -> None:
     works, authors = [], []
     with indexed(source, "ru") as corpus:
-        words = frequent_words(corpus, Selection((Years(1, 1879), Years(1880, 2099))), (100, 100))
+        words = frequent_words(
+            corpus, Selection((Subcorpus(Years(1, 1879)), Subcorpus(Years(1880, 2099)))), (100, 100)
+        )
         found = [
-            corpus.find(Term(word), Selection((Years(1, 2099),)), RUSSIAN_USAGES)[0].sample
+            corpus.find(Term(word), Selection((Subcorpus(Years(1, 2099)),)), RUSSIAN_USAGES)[
+                0
+            ].sample
             for word in words[:RUSSIAN_WORDS]
         ]
     names = sorted({hit.metadata["folder"] for hits in found for hit in hits})

@@ -15,8 +15,8 @@ from pathlib import Path
 
 from lexshift.cli.commands.demo import PERIODS, speeches
 from lexshift.corpus.index.corpus_index import CorpusIndex
-from lexshift.corpus.index.layout import Selection
 from lexshift.corpus.index.search import Term
+from lexshift.corpus.index.selection import Selection, Subcorpus
 
 COPIES = 10
 ALTERED_SHARE = 0.01
@@ -67,7 +67,8 @@ def main() -> None:
         with closing(CorpusIndex(large)) as corpus:
             for word in SEARCHES:  # the first also pays for opening the index
                 found = sum(
-                    p.forms.total() for p in corpus.find(Term(word), Selection(PERIODS), 100)
+                    p.forms.total()
+                    for p in corpus.find(Term(word), Selection(tuple(map(Subcorpus, PERIODS))), 100)
                 )
                 print(f"sampling {word!r}, of {found:,} usages: {time.monotonic() - started:.2f} s")
                 started = time.monotonic()

@@ -16,8 +16,8 @@ from lexshift.cli.main import main
 from lexshift.client import Client
 from lexshift.corpus.index.build import build_index
 from lexshift.corpus.index.corpus_index import CorpusIndex
-from lexshift.corpus.index.layout import Selection
 from lexshift.corpus.index.search import Term
+from lexshift.corpus.index.selection import Selection, Subcorpus
 from lexshift.corpus.readers.options import ReaderOptions
 from lexshift.gateway.server import Settings, private_gateway
 from lexshift.models.bundle import find_bundle, shipped_bundles
@@ -178,7 +178,7 @@ def find(tmp_path):
     """Searches what `index` made."""
 
     def find(word, periods=((1, 2099),), forms=(), sampling="documents", size=100, **selection):
-        selected = Selection(tuple(Years(*period) for period in periods), **selection)
+        selected = Selection(tuple(Subcorpus(Years(*period)) for period in periods), **selection)
         with closing(CorpusIndex(tmp_path / "index ?#%")) as corpus:
             return corpus.find(Term(word, forms), selected, size, sampling)
 

@@ -91,11 +91,12 @@ def test_splitting_loses_nothing_and_bounds_length(unit, repeats):
     assert all(len(sentence) <= 2001 for sentence in sentences)
 
 
-def test_reprints_count_once_and_at_their_first_date(index, find):
+def test_reprints_count_once_in_each_period_that_prints_them(index, find):
     reprints = {f"{year}.txt": "The  Bank failed!" for year in range(1901, 1940)}
     index({"1900.txt": "The bank failed."} | reprints)
     early, late = find("bank", [Years(1900, 1919), Years(1920, 1939)])
-    assert ([hit.years.first for hit in early.sample], late.sample) == ([1900], [])
+    assert [hit.years.first for hit in early.sample + late.sample] == [1900, 1920]
+    assert (early.copies, late.copies) == (19, 19)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1251", "koi8-r"])

@@ -21,7 +21,7 @@ from helpers.corpora import words_of
 from lexshift.corpus.index import writer
 from lexshift.corpus.index.build import build_index
 from lexshift.corpus.index.corpus_index import CorpusIndex
-from lexshift.corpus.index.layout import Selection
+from lexshift.corpus.index.selection import Selection, Subcorpus
 from lexshift.corpus.readers import files
 from lexshift.corpus.readers.dates import years_in_cell
 from lexshift.corpus.readers.options import ReaderOptions
@@ -192,7 +192,7 @@ def test_a_file_of_a_whole_period_counts_only_where_it_fits(index, find, tmp_pat
     ]
     assert find("bank", [(1800, 1850)])[0].sample == []
     with closing(CorpusIndex(tmp_path / "index ?#%")) as corpus:
-        assert corpus.select(Selection((Years(1800, 1850),))).straddling == 1
+        assert corpus.select(Selection((Subcorpus(Years(1800, 1850)),))).straddling == 1
 
 
 def test_groups_take_turns_in_place_of_documents(index, find):

@@ -7,8 +7,8 @@ from itertools import combinations
 from typing import Literal
 
 from lexshift.corpus.index.corpus_index import CorpusIndex
-from lexshift.corpus.index.layout import Selection
 from lexshift.corpus.index.search import MAX_FORMS, Term
+from lexshift.corpus.index.selection import Selection, Subcorpus
 from lexshift.gateway import limits
 from lexshift.models.bundle import Bundle
 from lexshift.scoring.change import MIN_USAGES
@@ -56,7 +56,7 @@ class Query:
     @property
     def selection(self) -> Selection:
         years = tuple(period.years for period in self.periods if period.years)
-        return Selection(years, self.group_by, self.fold, self.seed)
+        return Selection(tuple(map(Subcorpus, years)), self.group_by, self.fold, self.seed)
 
     @property
     def couples(self) -> list[tuple[int, int]]:
@@ -69,7 +69,7 @@ def check_query(query: Query, terms: Sequence[Term], corpus: CorpusIndex | None)
     if query.uses_corpus:
         if any(period.years is None or period.given for period in query.periods):
             raise InputError("give either years for every period, or usages for every period")
-        check_periods(query.selection.periods)
+        check_periods([period.years for period in query.periods if period.years])
         if corpus is None:
             raise SetupError("the server has no corpus; start it with --corpus, or send usages")
     elif query.group_by or query.sampling == "paper":

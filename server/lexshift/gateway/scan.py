@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import islice
 
 from lexshift.corpus.index.corpus_index import CorpusIndex
-from lexshift.corpus.index.layout import GROUPS_TO_SPLIT
 from lexshift.corpus.index.search import Term
+from lexshift.corpus.index.selection import GROUPS_TO_SPLIT
 from lexshift.gateway.pair_scorer import PairScorer
 from lexshift.gateway.query import Query
 from lexshift.gateway.shift_cache import Shifts

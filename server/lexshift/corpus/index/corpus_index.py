@@ -1,4 +1,4 @@
-"""Samples a word's usages from a corpus index."""
+"""Samples and lists a word's usages from a corpus index."""
 
 import json
 import sqlite3
@@ -6,42 +6,88 @@ import threading
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
-from lexshift.corpus.index.layout import Layout, Selected, Selection
-from lexshift.corpus.index.schema import FORMAT_VERSION, is_index
+from lexshift.corpus.index.layout import Layout
+from lexshift.corpus.index.schema import DOCUMENT_ORDER, FORMAT_VERSION, is_index
 from lexshift.corpus.index.search import Hits, Search, Term
+from lexshift.corpus.index.selection import OUTSIDE, Selected, Selection, select
 from lexshift.corpus.index.vocabulary import Vocabulary, count_vocabulary
-from lexshift.scoring.sampling import Sampling, sample_across_documents, sample_as_the_paper
+from lexshift.corpus.words import search_form, word_spans
+from lexshift.scoring.sampling import (
+    Numbers,
+    Sampling,
+    sample_as_the_paper,
+    sample_in_turns,
+    seeded_priorities,
+)
 from lexshift.text.errors import InputError, NotFoundError, SetupError
 from lexshift.text.periods import Years
 from lexshift.text.usage import Usage
 
+# With sentences of 2,000 characters at most, a usage then stays within what a model is sent.
+MAX_CONTEXT_SENTENCES = 20
+
 _REMEMBERED_SELECTIONS = 4
+_USAGES_PER_BATCH = 500
+# A concordance is sorted by the nearest few words on one side.
+_SORTED_WORDS = 3
+_SORTED_CHARACTERS = 60
+
+ConcordanceOrder = Literal["date", "left", "right"]
+
+
+@dataclass(frozen=True)
+class IndexedDocument:
+    """What was read of one document. `date_from` is None if the index does not record it."""
+
+    document: str
+    first_year: int
+    last_year: int
+    date_from: str | None
+    words: int
+    metadata: Mapping[str, str]
 
 
 @dataclass(frozen=True)
 class DatedUsage:
+    """A usage with its source. The numbers are the same in every subcorpus of a selection."""
+
     usage: Usage
     years: Years
     group: int
+    document: int
     metadata: Mapping[str, str]
 
 
 @dataclass(frozen=True)
 class Found:
-    """A word in one period."""
+    """A word in one subcorpus."""
 
-    forms: Counter[str]  # of every usage, sampled or not
+    forms: Counter[str]  # of every usage but the copies, sampled or not
     sample: list[DatedUsage]  # in the order of the texts
+    copies: int = 0  # usages that were set aside as reprints, near-copies or boilerplate
+    forms_not_taken: Counter[str] = field(default_factory=Counter)  # they may be other words
+
+
+@dataclass(frozen=True)
+class ConcordanceLine:
+    """One usage in a concordance."""
+
+    subcorpus: int  # a position in the selection's subcorpora
+    hit: DatedUsage
+    form: str  # as `Found.forms` spells it
+    is_copy: bool
 
 
 class CorpusIndex:
-    """Read-only, and safe to share between threads."""
+    """An open index. It is read-only, and safe to share between threads."""
 
     def __init__(self, path: Path) -> None:
         if not path.exists():
@@ -68,55 +114,134 @@ class CorpusIndex:
         self.vocabulary = lru_cache(_REMEMBERED_SELECTIONS)(self._vocabulary)
 
     def close(self) -> None:
+        """Release the file."""
         with self._lock:
             self._connection.close()
 
+    def list_documents(self) -> list[IndexedDocument]:
+        """Every document, in the order of their dates. `DatedUsage.document` is a position here."""
+        return list(self._documents)
+
     def find(
-        self, term: Term, selection: Selection, size: int, sampling: Sampling = "documents"
+        self, term: Term, selection: Selection, size: int | None, sampling: Sampling = "documents"
     ) -> list[Found]:
-        layout, selected = self._layout, self.select(selection)
+        """Count a word in each subcorpus, and sample up to `size` usages there; None takes all."""
+        selected = self.select(selection)
         with self._database():
             hits = self._search.find(term)
-        periods = selected.periods[hits.sentences]
+        subcorpora = selected.subcorpora[hits.sentences]
+        is_copy = self._are_copies(hits, selected)
 
         found = []
-        for period in range(len(selection.periods)):
-            own = hits.at(np.flatnonzero(periods == period))
-            if sampling == "paper":
-                last = layout.last_positions[own.sentences]
-                at_edge = (own.first_positions == 0) | (own.last_positions == last)
-                chosen = sample_as_the_paper(last, at_edge, size, selection.seed)
-            else:
-                groups = selected.groups[layout.documents[own.sentences]]
-                chosen = sample_across_documents(groups, size, selection.seed)
-            forms: Counter[str] = Counter()
-            for name, count in zip(own.form_names, np.bincount(own.forms).tolist(), strict=False):
-                forms[name] += count
-            found.append(Found(+forms, list(self._usages(own.at(chosen), selected))))
+        for number in range(len(selection.subcorpora)):
+            own = hits.at(np.flatnonzero((subcorpora == number) & ~is_copy))
+            chosen = self._sample(own, selected, size, sampling, selection.seed)
+            copies = int(is_copy[subcorpora == number].sum())
+            sample = list(self._usages(own.at(chosen), selected))
+            found.append(Found(own.form_counts(), sample, copies))
         return found
 
-    def _usages(self, hits: Hits, selected: Selected) -> Iterator[DatedUsage]:
+    def concordance(
+        self,
+        term: Term,
+        selection: Selection,
+        sort: ConcordanceOrder = "date",
+        context: int = 0,
+        keep_copies: bool = True,
+    ) -> Iterator[ConcordanceLine]:
+        """Every usage in the selection, with `context` sentences of its document on each side.
+
+        The arguments are checked at once. Texts are read a batch at a time, as they are asked for.
+        """
+        if sort not in ("date", "left", "right"):
+            raise InputError(f"cannot sort by {sort[:20]!r}; choose date, left or right")
+        if not 0 <= context <= MAX_CONTEXT_SENTENCES:
+            raise InputError(f"the context must be from 0 to {MAX_CONTEXT_SENTENCES} sentences")
+        selected = self.select(selection)
+        with self._database():
+            hits = self._search.find(term)
+        is_copy = self._are_copies(hits, selected)
+        is_inside = selected.subcorpora[hits.sentences] != OUTSIDE
+        order = np.flatnonzero(is_inside & (keep_copies | ~is_copy))
+        if sort != "date":
+            keys = [_neighbours(hit.usage, sort) for hit in self._usages(hits.at(order), selected)]
+            order = order[sorted(range(len(keys)), key=keys.__getitem__)]
+        hits = hits.at(order)
+        return map(
+            ConcordanceLine,
+            selected.subcorpora[hits.sentences].tolist(),
+            self._usages(hits, selected, context),
+            map(hits.form_names.__getitem__, hits.forms.tolist()),
+            is_copy[order].tolist(),
+        )
+
+    def _are_copies(self, hits: Hits, selected: Selected) -> NDArray[np.bool_]:
+        """Which hits repeat an earlier one of their subcorpus."""
+        subcorpora = selected.subcorpora[hits.sentences].astype(np.intp)
+        prints = self._layout.originals[hits.sentences] + subcorpora * len(selected.subcorpora)
+        _, firsts, kinds = np.unique(prints, return_index=True, return_inverse=True)
+        return np.asarray(hits.sentences != hits.sentences[firsts[kinds]])
+
+    def _sample(
+        self, hits: Hits, selected: Selected, size: int | None, sampling: Sampling, seed: int
+    ) -> Numbers:
         layout = self._layout
-        for sentence, start, end in zip(hits.sentences, hits.starts, hits.ends, strict=True):
-            document = layout.documents[sentence]
-            row = layout.first_rows[document] + sentence - layout.starts[document]
-            with self._database() as database:
-                text, name, first, last, metadata = database.execute(
-                    "SELECT text, name, first_year, last_year, metadata FROM sentences, documents "
-                    "WHERE sentences.id = ? AND documents.id = ?",
-                    (int(row), int(layout.ids[document])),
-                ).fetchone()
-            usage, group = Usage(text, int(start), int(end), name), int(selected.groups[document])
-            yield DatedUsage(usage, Years(first, last), group, json.loads(metadata))
+        if size == 0:
+            return np.arange(0)
+        if sampling == "paper":
+            last = layout.last_positions[hits.sentences]
+            at_edge = (hits.first_positions == 0) | (hits.last_positions == last)
+            return sample_as_the_paper(last, at_edge, size, seed)
+        documents = layout.documents[hits.sentences]
+        priorities = seeded_priorities(layout.fingerprints[hits.sentences], seed)
+        return sample_in_turns(selected.groups[documents], documents, priorities, size)
+
+    def _usages(self, hits: Hits, selected: Selected, context: int = 0) -> Iterator[DatedUsage]:
+        layout = self._layout
+        for offset in range(0, len(hits.sentences), _USAGES_PER_BATCH):
+            batch = slice(offset, offset + _USAGES_PER_BATCH)
+            sentences = hits.sentences[batch]
+            documents, rows = layout.documents[sentences], layout.rows_of(sentences)
+            firsts = rows - np.minimum(context, sentences - layout.starts[documents])
+            stops = rows + np.minimum(context + 1, layout.ends[documents] - sentences)
+            columns = (documents, firsts, rows, stops, hits.starts[batch], hits.ends[batch])
+            places = np.column_stack(columns).tolist()
+            texts = self._texts({n for _, first, _, stop, *_ in places for n in range(first, stop)})
+            for document, first, row, stop, start, end in places:
+                source = self._documents[document]
+                text = " ".join(texts[n] for n in range(first, stop))
+                shift = sum(len(texts[n]) + 1 for n in range(first, row))
+                yield DatedUsage(
+                    Usage(text, start + shift, end + shift, source.document),
+                    Years(source.first_year, source.last_year),
+                    int(selected.groups[document]),
+                    document,
+                    source.metadata,
+                )
+
+    def _texts(self, rows: set[int]) -> dict[int, str]:
+        query = "SELECT id, text FROM sentences WHERE id IN (SELECT value FROM json_each(?))"
+        with self._database() as database:
+            return dict(database.execute(query, (json.dumps(list(rows)),)))
+
+    @cached_property
+    def _documents(self) -> list[IndexedDocument]:
+        columns = "name, first_year, last_year, NULL, words, metadata"
+        with self._database() as database:
+            rows = database.execute(f"SELECT {columns} FROM documents {DOCUMENT_ORDER}").fetchall()
+        return [
+            IndexedDocument(name, first, last, date_from, words, json.loads(metadata))
+            for name, first, last, date_from, words, metadata in rows
+        ]
 
     def _select(self, selection: Selection) -> Selected:
-        with self._database() as database:
-            return self._layout.select(database, selection)
+        return select(self._layout, [document.metadata for document in self._documents], selection)
 
     def _vocabulary(self, selection: Selection) -> Vocabulary:
-        periods, count = self.select(selection).periods, len(selection.periods)
+        selected, count = self.select(selection), len(selection.subcorpora)
+        subcorpora = np.where(selected.is_copy, OUTSIDE, selected.subcorpora)
         with self._database() as database:
-            return count_vocabulary(database, self._layout, periods, count, self.language)
+            return count_vocabulary(database, self._layout, subcorpora, count, self.language)
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
@@ -125,3 +250,13 @@ class CorpusIndex:
                 yield self._connection
         except sqlite3.DatabaseError as error:
             raise SetupError("the corpus index is damaged; index the texts again") from error
+
+
+def _neighbours(usage: Usage, side: ConcordanceOrder) -> list[str]:
+    """The words on one side of a usage, the nearest first."""
+    if side == "left":
+        text = usage.text[max(usage.start - _SORTED_CHARACTERS, 0) : usage.start]
+    else:
+        text = usage.text[usage.end : usage.end + _SORTED_CHARACTERS]
+    spans = list(word_spans(text, None))[:: -1 if side == "left" else 1]
+    return [search_form(text[start:end]) for start, end in spans[:_SORTED_WORDS]]

@@ -1,6 +1,7 @@
 """Finds every occurrence of a word, a phrase or a list of forms."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -59,6 +60,13 @@ class Hits:
 
     def at(self, chosen: Numbers) -> "Hits":
         return _hits([column[chosen] for column in self.columns], self.form_names)
+
+    def form_counts(self) -> Counter[str]:
+        """How often each form occurs."""
+        counts: Counter[str] = Counter()
+        for name, count in zip(self.form_names, np.bincount(self.forms).tolist(), strict=False):
+            counts[name] += count
+        return +counts
 
 
 class Search:

@@ -9,8 +9,9 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from lexshift.corpus.index.layout import OUTSIDE, Layout
+from lexshift.corpus.index.layout import Layout
 from lexshift.corpus.index.schema import OCCURRENCE
+from lexshift.corpus.index.selection import OUTSIDE
 from lexshift.corpus.words import capital_marks_a_name, is_unspaced
 from lexshift.scoring.sampling import Numbers
 
@@ -51,7 +52,7 @@ class Vocabulary:
 def count_vocabulary(
     database: sqlite3.Connection,
     layout: Layout,
-    sentence_periods: NDArray[np.int8],
+    sentence_periods: NDArray[np.int16],
     periods: int,
     language: str,
 ) -> Vocabulary:
