@@ -26,7 +26,7 @@ from tritonclient import grpc as triton
 from tritonclient.utils import InferenceServerException
 
 from lexshift import client as sdk
-from lexshift.backends.local_triton import private_flags, start_tritonserver, stop_tritonserver
+from lexshift.backends.tritonserver import TritonServer, private_flags
 from lexshift.models.bundle import Bundle
 from lexshift.models.triton_contract import PRECISION_VARIABLE
 
@@ -57,6 +57,14 @@ def is_serving(address: str, timeout: float = 5) -> bool:
     with grpc.insecure_channel(address) as channel:
         answer = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest(), timeout)
     return bool(answer.status == health_pb2.HealthCheckResponse.SERVING)
+
+
+def has_ended(process: psutil.Process) -> bool:
+    """Whether a process has ended, even if no parent has collected its exit status yet."""
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
+    except psutil.NoSuchProcess:
+        return True
 
 
 def memory_mib(pid: int, field: str = "VmHWM") -> float:
@@ -183,24 +191,24 @@ class TritonProcess:
         return self
 
     def __exit__(self, *_: object) -> None:
-        stop_tritonserver(self.process)
+        self._server.stop()
         self._folder.cleanup()
 
     def start(self) -> None:
         """Starts Triton, and returns once it answers."""
-        self.process = start_tritonserver(Path(self._folder.name), self._flags)
-        wait_for(lambda: self.ask("is_server_live") or self.process.poll() is not None)
-        assert self.process.poll() is None, "Triton did not start; see its messages above"
+        self._server = TritonServer(Path(self._folder.name), self._flags)
+        wait_for(lambda: self.ask("is_server_live") or not self._server.is_running())
+        assert self._server.is_running(), "Triton did not start; see its messages above"
+        (self.process,) = psutil.Process(self._server.supervisor.pid).children()
 
     def kill(self) -> None:
         """Ends Triton and its workers at once, as a crash would."""
-        self.kill_workers()
-        self.process.kill()
-        self.process.wait()
+        self._server.stop()
+        wait_for(lambda: has_ended(self.process))  # Only then is its port free.
 
     def kill_workers(self) -> None:
         """Ends the processes that run the models, and leaves Triton itself running."""
-        for worker in psutil.Process(self.process.pid).children():
+        for worker in self.process.children():
             worker.kill()
 
     def ask(self, method: str, *arguments: object, seconds: float = 10) -> Any:

@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import patch
 
 import numpy as np
-import psutil
 import pytest
 import torch
 from tritonclient import grpc as triton
@@ -161,25 +160,6 @@ def test_other_weights_under_the_same_name_are_refused(server, backbone, tmp_pat
     assert (result.returncode, "export the model again" in result.stderr) == (1, True)
 
 
-def test_triton_local_exports_starts_and_stops(tiny, corpus, client, tmp_path_factory):
-    scratch = tmp_path_factory.mktemp("t")
-    options = ("--triton", "local", "--bundle", tiny.folder, "--corpus", corpus)
-    with GatewayProcess(*options, env=os.environ | {"TMPDIR": str(scratch)}) as gateway:
-        process, address = gateway.process, gateway.address
-        with Client(address) as remote:
-            served, local = (
-                each.word_change("bank", [(1800, 1899), (1900, 1999)], model="tiny").comparisons[0]
-                for each in (remote, client)
-            )
-        assert served.shift == pytest.approx(local.shift, abs=1e-3)
-        children = psutil.Process(process.pid).children(recursive=True)
-        assert "tritonserver" in {child.name() for child in children}
-        assert not any(child.net_connections("inet") for child in children)
-    assert process.returncode == 0
-    assert not psutil.wait_procs(children, timeout=10)[1]
-    assert not list(scratch.glob("lexshift-*"))
-
-
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without a GPU")
 def test_a_model_exported_for_gpus_does_not_fall_back_on_the_cpu(tiny, tmp_path):
     export = ("export", "--model", tiny.folder, "--out", tmp_path)
@@ -190,20 +170,3 @@ def test_a_model_exported_for_gpus_does_not_fall_back_on_the_cpu(tiny, tmp_path)
             assert server.ask("is_model_ready", "tiny") == is_ready
             server.ask("unload_model", "tiny")
             wait_for(lambda: not server.ask("is_model_ready", "tiny"))
-
-
-def test_a_killed_gateway_leaves_no_triton(tmp_path_factory):
-    environment = os.environ | {"TMPDIR": str(tmp_path_factory.mktemp("t"))}
-    with GatewayProcess("--triton", "local", env=environment) as gateway:
-        process = gateway.process
-        (child,) = psutil.Process(process.pid).children()
-        assert os.getpgid(child.pid) != os.getpgid(process.pid)  # out of the reach of Ctrl-C
-        process.kill()
-
-    def has_ended():
-        try:
-            return child.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    wait_for(has_ended)

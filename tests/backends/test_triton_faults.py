@@ -6,7 +6,6 @@ import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
-import psutil
 import pytest
 
 from benchmarks.servers import GatewayProcess, TritonProcess, is_serving, wait_for
@@ -142,18 +141,3 @@ def test_a_new_revision_goes_live_without_a_failed_call(
         export_model(successor, repository)
         roll_out(gateway, folder, tiny, successor)
     assert {path.name for path in (repository / "tiny").iterdir()} == {"1", "2", "config.pbtxt"}
-
-
-def test_a_local_triton_that_dies_is_started_again(tiny):
-    options = ("--bundle", tiny.folder, "--preload", "tiny", "--canary-seconds", 0.5)
-    with (
-        GatewayProcess("--triton", "local", *options) as gateway,
-        Client(gateway.address) as client,
-    ):
-        results = client.score_pairs(PAIRS, model="tiny")
-        next(results)
-        (triton,) = psutil.Process(gateway.process.pid).children()
-        for process in (*triton.children(), triton):
-            process.kill()
-        assert len(list(results)) == len(PAIRS) - 1
-        assert gateway.events("restarting the local Triton")

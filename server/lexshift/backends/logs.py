@@ -9,11 +9,12 @@ _logger = logging.getLogger("lexshift")
 
 
 def log(event: str, **fields: object) -> None:
+    """Logs an event, with fields that can be written as JSON."""
     _logger.info(event, extra={"fields": fields})
 
 
 def log_bug(error: BaseException, **fields: object) -> None:
-    """The exception's type and where it arose, without its message, which could quote anything."""
+    """Logs an exception's type and stack, but not its message, which could quote anything."""
     stack = [
         f"{frame.f_globals.get('__name__')}:{line}"
         for frame, line in traceback.walk_tb(error.__traceback__)
@@ -23,6 +24,8 @@ def log_bug(error: BaseException, **fields: object) -> None:
 
 
 class JsonFormatter(logging.Formatter):
+    """Writes each log record as one line of JSON."""
+
     def format(self, record: logging.LogRecord) -> str:
         line = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
@@ -38,6 +41,7 @@ class JsonFormatter(logging.Formatter):
 
 
 def log_to_stderr() -> None:
+    """Sends all of this process's logging and warnings to standard error, as JSON."""
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter())
     logging.basicConfig(handlers=[handler], force=True)

@@ -18,6 +18,8 @@ DNS_PREFIX = "dns:"
 
 
 class TritonBackend:
+    """Runs models on the Triton servers at these addresses."""
+
     def __init__(self, targets: Sequence[str]) -> None:
         self._targets = targets
         self._resolved: dict[str, list[str]] = {}
@@ -30,7 +32,7 @@ class TritonBackend:
             )
 
     async def load(self, bundle: Bundle) -> Runner:
-        """Ready once one replica is. The others join as they finish."""
+        """Returns once one replica serves the model. The others join as they finish loading."""
         failures = set()
         pending = {replica.attach(bundle) for replica in self._replicas.values()}
         while pending:
@@ -72,6 +74,8 @@ class TritonBackend:
 
 
 class TritonRunner:
+    """Runs one revision of one model on whichever replicas can serve it."""
+
     def __init__(self, bundle: Bundle, replicas: Mapping[str, Replica]) -> None:
         self._bundle = bundle
         self._replicas = replicas  # follows the backend's changes
@@ -81,7 +85,7 @@ class TritonRunner:
 
     @property
     def runtime(self) -> Runtime:
-        """Where replicas differ, all that have served: "bf16+fp32"."""
+        """Names every device and precision that has served, as in "bf16+fp32"."""
         return Runtime(
             revision=self._bundle.revision,
             device="+".join(sorted({each.device for each in self._runtimes})),
@@ -89,7 +93,7 @@ class TritonRunner:
         )
 
     async def encode(self, batch: Batch) -> Outputs:
-        """On the replica with the least to do and, if that fails, on each of the others."""
+        """Tries the replica with the least to do and, if that fails, each of the others."""
         tried: list[Replica] = []
         while untried := [each for each in self._working() if each not in tried]:
             tried.append(min(untried, key=lambda each: (each.tokens, random.random())))
@@ -105,7 +109,7 @@ class TritonRunner:
                 if replica in self._replicas.values():
                     replica.attach(self._bundle)
 
-        # A canary that is slow stays out, and does not hold up the checks on other replicas.
+        # A slow canary is left running, so that it does not hold up the checks of other replicas.
         self._canaries = {each: task for each, task in self._canaries.items() if not task.done()}
         for replica in set(self._replicas.values()) - self._canaries.keys():
             self._canaries[replica] = asyncio.create_task(try_out(replica))

@@ -26,7 +26,7 @@ OTHER_REVISION = "OTHER_REVISION"
 
 
 class ReplicaError(Exception):
-    """Holds only a status name, because Triton's own messages name its files."""
+    """A failed request. It holds only a status name, because Triton's messages name its files."""
 
     def __init__(self, status: str) -> None:
         super().__init__(status)
@@ -34,9 +34,13 @@ class ReplicaError(Exception):
 
 
 class Replica:
+    """The connection to one Triton server, and what is known about the models that work on it."""
+
     def __init__(self, address: str, label: str) -> None:
         self.label = label  # for logs
         self.tokens = 0  # sent and not yet answered
+        # Set when the server or a worker stops answering. Whoever can restart the server clears it.
+        self.is_stuck = False
         self._client = triton.InferenceServerClient(address, channel_args=_CHANNEL_OPTIONS)
         # By revision, for each model that is known to work here: Triton's version, and how it runs.
         self._serving: dict[str, tuple[str, contract.Runtime]] = {}
@@ -44,10 +48,11 @@ class Replica:
         self._requests: set[asyncio.Task[tuple[Outputs, contract.Runtime]]] = set()
 
     def runtime(self, bundle: Bundle) -> contract.Runtime | None:
-        """None unless the model worked when it was last tried."""
+        """Tells how the model runs here. Gives None unless it worked when it was last tried."""
         return self._serving[bundle.revision][1] if bundle.revision in self._serving else None
 
     async def is_live(self) -> bool:
+        """Asks whether the server answers. If it does not, its models go out of service."""
         try:
             with _translated():
                 return bool(await self._client.is_server_live(client_timeout=_ANSWER_SECONDS))
@@ -63,7 +68,7 @@ class Replica:
         return running
 
     async def encode(self, bundle: Bundle, batch: Batch, seconds: float = _LOAD_SECONDS) -> Outputs:
-        """A failure takes the model out of service here, until `attach` succeeds."""
+        """Runs a batch. A failure takes the model out of service here, until `attach` succeeds."""
         if bundle.revision not in self._serving:
             raise ReplicaError("UNAVAILABLE")
         version, _ = self._serving[bundle.revision]
@@ -87,6 +92,7 @@ class Replica:
             self.tokens -= len(batch.input_ids)
 
     async def close(self) -> None:
+        """Gives up the requests that are under way, and closes the connection."""
         for task in self._attaching.values():
             task.cancel()
         self._abandon_requests()
@@ -104,6 +110,7 @@ class Replica:
                     await self._client.load_model(bundle.name, client_timeout=_LOAD_SECONDS)
                 await self._find(bundle)
             except ReplicaError as second:
+                self.is_stuck |= second.status == "DEADLINE_EXCEEDED"
                 return OTHER_REVISION if first.status == OTHER_REVISION else second.status
         log("replica serving", replica=self.label, model=bundle.name, revision=bundle.revision)
         return None
@@ -138,6 +145,8 @@ class Replica:
         for revision in revisions:
             if self._serving.pop(revision, None):
                 log("replica failed", replica=self.label, revision=revision, status=status)
+        # Triton answers INTERNAL for a worker that has died or has been stopped.
+        self.is_stuck |= status in {"INTERNAL", "DEADLINE_EXCEEDED"}
         # A server that hangs, or whose machine is gone, would never fail its requests itself.
         if status == "DEADLINE_EXCEEDED":
             self._abandon_requests()
