@@ -5,18 +5,14 @@ on subtask 1 over the other three, and that for all other languages is the best 
 """
 
 import argparse
-import asyncio
 import json
 from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
 from statistics import fmean
 
-from lexshift.backends.in_process import InProcessBackend
-from lexshift.gateway.catalog import Catalog
-from lexshift.gateway.context_scorer import ContextScorer
-from lexshift.gateway.fair_queue import Queues
-from lexshift.gateway.limits import Capacity
+from lexshift.analysis.context_scorer import ContextScorer
+from lexshift.backends.direct import DirectEncoder
 from lexshift.models.bundle import find_bundle
 from lexshift.scoring.blend import MEASURES, Blend, Term
 from lexshift.training.data.files import data_folder
@@ -42,25 +38,21 @@ def candidates() -> Iterator[Blend]:
         yield (own, Term(weight=share, model=PARTNER)) if share else (own,)
 
 
-async def measure(data: Path, model: str, blends: Sequence[Blend]) -> dict[str, list[float]]:
+def measure(data: Path, model: str, blends: Sequence[Blend]) -> dict[str, list[float]]:
     """By language, each blend's figure on subtask 1, from one pass of each encoder."""
-    backend = InProcessBackend()
-    await backend.start()
-    bundle = find_bundle(model)
-    catalog = Catalog([find_bundle(PARTNER), bundle], backend, Queues(Capacity.max_queued_tokens))
-    scorer = await ContextScorer.with_blends(catalog, bundle, blends)
+    partners = {PARTNER: DirectEncoder(find_bundle(PARTNER))}
+    scorer = ContextScorer(DirectEncoder(find_bundle(model)), blends, partners)
     figures = {}
     for language in LANGUAGES:
         gold = read_cosimlex(data, language)
         results = []
-        for outcome in await scorer.score_contexts(gold.contexts):
+        for outcome in scorer.score_contexts(gold.contexts):
             if isinstance(outcome, Exception):
                 raise outcome
             results.append(outcome.similarities)
         figures[language] = [
             subtask1(each, gold.similarities) for each in zip(*results, strict=True)
         ]
-    await backend.close()
     return figures
 
 
@@ -84,7 +76,7 @@ def main() -> None:
     parser.add_argument("--model", default="willgo-multi", help="a name, or a bundle's folder")
     arguments = parser.parse_args()
     blends = list(candidates())
-    figures = asyncio.run(measure(data_folder(arguments.data), arguments.model, blends))
+    figures = measure(data_folder(arguments.data), arguments.model, blends)
 
     def best(held_out: str | None, among: Sequence[int] = range(len(blends))) -> int:
         others = [language for language in LANGUAGES if language != held_out]

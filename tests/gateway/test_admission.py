@@ -15,12 +15,13 @@ from hypothesis import strategies as st
 from benchmarks.servers import free_address, is_serving, wait_for
 from helpers.calling import scores_of
 from helpers.usages import MONEY, RIVER, bank_pairs, bank_usages
+from lexshift.analysis.query import Period, Query
 from lexshift.backends.in_process import InProcessBackend
 from lexshift.client import Client, Error
 from lexshift.gateway import limits
 from lexshift.gateway.fair_queue import FairQueue, Queues, caller
 from lexshift.gateway.limits import Capacity
-from lexshift.gateway.query import Period, Query, working_bytes
+from lexshift.gateway.memory import working_bytes
 from lexshift.gateway.server import Settings, gateway_thread
 from lexshift.models.bundle import find_bundle
 from lexshift.models.network import Network

@@ -1,78 +1,23 @@
 """The models on offer, each loaded on its first use."""
 
 import asyncio
-from collections import deque
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Mapping, Sequence
 from weakref import WeakSet
-
-import numpy as np
 
 from lexshift.backends.download import download
 from lexshift.backends.logs import log
 from lexshift.backends.protocol import Backend, Runner
 from lexshift.gateway.fair_queue import Queues
+from lexshift.gateway.loaded_model import LoadedModel
 from lexshift.gateway.output_cache import OutputCache
 from lexshift.models.backbone import TOKENIZER_FILE
 from lexshift.models.bundle import Bundle
-from lexshift.text.batch import Outputs, batches
 from lexshift.text.errors import NotFoundError, SetupError
-from lexshift.text.tokens import SpanTokenizer, TokenSequence
-
-# One batch runs while the next waits. More would only make other callers queue longer.
-_BATCHES_IN_FLIGHT = 2
-
-# Called with the sequences finished, and their total.
-OnProgress = Callable[[int, int], None]
-
-
-@dataclass(frozen=True)
-class LoadedModel:
-    bundle: Bundle
-    tokenizer: SpanTokenizer
-    runner: Runner
-    queues: Queues
-    cache: OutputCache
-
-    async def encode(
-        self, sequences: Iterable[TokenSequence], on_progress: OnProgress | None = None
-    ) -> dict[TokenSequence, Outputs]:
-        """Each distinct sequence's output row."""
-        model = (self.bundle.revision, self.runner.runtime.precision)
-        known = {sequence: self.cache.get(model, sequence) for sequence in sequences}
-        distinct = [sequence for sequence, row in known.items() if row is None]
-        rows: list[Outputs] = []
-        running: deque[asyncio.Task[Outputs]] = deque()
-
-        async def collect_oldest() -> None:
-            outputs = await running.popleft()
-            if not np.isfinite(outputs).all():
-                raise SetupError(f"{self.bundle.name!r} gives NaN; its weights are damaged")
-            rows.extend(outputs)
-            if on_progress:
-                on_progress(len(rows), len(distinct))
-
-        try:
-            for batch in batches(distinct):
-                work = self.queues.tokens.run(
-                    len(batch.input_ids), partial(self.runner.encode, batch)
-                )
-                running.append(asyncio.create_task(work))
-                if len(running) == _BATCHES_IN_FLIGHT:
-                    await collect_oldest()
-            while running:
-                await collect_oldest()
-        finally:
-            for task in running:
-                if not task.cancel() and not task.cancelled():
-                    task.exception()  # or asyncio reports that nobody looked
-        fresh = dict(zip(distinct, rows, strict=True))
-        self.cache.keep(model, fresh)
-        return {each: fresh[each] if row is None else row for each, row in known.items()}
 
 
 class Catalog:
+    """Finds a bundle by its name or revision, and loads it once for all callers."""
+
     def __init__(
         self, bundles: Sequence[Bundle], backend: Backend, queues: Queues, cache_bytes: int = 0
     ) -> None:
@@ -102,7 +47,14 @@ class Catalog:
         # Callers share one load, which outlives any of them that cancels.
         return await asyncio.shield(self._loading[revision])
 
-    async def load_partner(self, owner: str, name: str, revision: str) -> LoadedModel:
+    async def load_with_partners(
+        self, bundle: Bundle, partners: Mapping[str, str]
+    ) -> list[LoadedModel]:
+        """Load a model, and then the partners that are given by name and revision."""
+        model = await self.load(bundle)
+        return [model, *[await self._load_partner(bundle.name, *each) for each in partners.items()]]
+
+    async def _load_partner(self, owner: str, name: str, revision: str) -> LoadedModel:
         """What `owner` fitted to a partner holds only for those very weights."""
         if revision not in self.by_revision:
             raise SetupError(

@@ -68,13 +68,9 @@ class FairQueue:
 
 
 class Queues:
-    """The two things that calls compete for."""
+    """The two things that calls compete for: room at the backend, and turns for their analysis."""
 
     def __init__(self, max_queued_tokens: int) -> None:
         self.tokens = FairQueue(max_queued_tokens)
         # Python runs little of this work in parallel, so more threads would only hold more memory.
-        self._threads = FairQueue(2)
-
-    async def compute(self, function: Callable[..., Result], *arguments: object) -> Result:
-        """Run the gateway's own work, such as tokenising, off the event loop."""
-        return await self._threads.run(1, lambda: asyncio.to_thread(function, *arguments))
+        self.analysis = FairQueue(2)

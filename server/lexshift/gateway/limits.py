@@ -1,16 +1,13 @@
-"""The largest calls that the gateway takes. `ListModels` publishes these."""
+"""The largest calls that the gateway takes. Those of one query are in `analysis/query.py`."""
 
 from dataclasses import dataclass
 
 MAX_MESSAGE_BYTES = 4 * 2**20  # gRPC's own default, so that every client library can reach it
 MAX_MESSAGE_ITEMS = 10_000  # the answer to so many still fits in one message
 MAX_PERIODS = 50  # five centuries by decade
-MAX_SAMPLE_SIZE = 1000  # ten times the paper's; pairs grow with its square
 MAX_WORDS = 2000  # more than any hand-made list; a scan covers the whole vocabulary
 MAX_USAGES = 200_000
 MAX_CALL_BYTES = 128 * 2**20
-MAX_LABEL_CHARACTERS = 200
-MAX_DOCUMENT_CHARACTERS = 1000  # a long address or path
 DEFAULT_CACHE_MIB = 128  # about 25,000 usages
 UPLOAD_PAUSE_SECONDS = 60  # between the requests of a WordChange call, which hold memory
 

@@ -16,13 +16,13 @@ from lexshift.backends.protocol import Backend
 from lexshift.corpus.index.corpus_index import CorpusIndex
 from lexshift.gateway.access import Access
 from lexshift.gateway.admission import Admission
-from lexshift.gateway.calls import CallInterceptor
 from lexshift.gateway.catalog import Catalog
 from lexshift.gateway.health import SERVICE, Health
+from lexshift.gateway.interceptor import CallInterceptor
 from lexshift.gateway.limits import MAX_MESSAGE_BYTES, Capacity
 from lexshift.gateway.metrics import Metrics
 from lexshift.gateway.servicer import Servicer
-from lexshift.gateway.shift_cache import ShiftCache
+from lexshift.gateway.vector_cache import VectorCache
 from lexshift.models.bundle import Bundle
 from lexshift.text.errors import SetupError
 from lexshift.v1.lexshift_pb2_grpc import add_LexshiftServiceServicer_to_server
@@ -55,7 +55,7 @@ class Settings:
     canary_seconds: float = 5
     drain_seconds: float = 0
     cache_bytes: int = 0  # for the encoders' outputs
-    cache_folder: Path | None = None  # for reference shifts; None keeps them in memory
+    cache_folder: Path | None = None  # for the vectors of the corpus's usages
 
 
 @dataclass(frozen=True)
@@ -90,9 +90,8 @@ async def running_gateway(settings: Settings, listen: str) -> AsyncIterator[Gate
         for name in settings.preload:
             await catalog.preload(name)
 
-        shifts = ShiftCache(settings.cache_folder if corpus else None)
-        stack.callback(shifts.close)
-        servicer = Servicer(catalog, corpus, shifts, admission, metrics)
+        vectors = VectorCache(settings.cache_folder) if settings.cache_folder else None
+        servicer = Servicer(catalog, corpus, vectors, admission, metrics)
         add_LexshiftServiceServicer_to_server(servicer, server)
         health.add_to(server)
         services = [SERVICE, grpc_health.SERVICE_NAME, reflection.SERVICE_NAME]

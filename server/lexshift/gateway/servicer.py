@@ -1,25 +1,36 @@
-"""The gRPC methods. They decode, call and encode."""
+"""The gRPC methods. They decode a request, schedule the analysis and encode its result."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable, Sequence
 from contextlib import aclosing
+from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
+from lexshift.analysis import results
+from lexshift.analysis.context_scorer import ContextScorer, find_blends, partners_of
+from lexshift.analysis.encoder import stamp_of
+from lexshift.analysis.pair_scorer import PairScorer, find_scoring
+from lexshift.analysis.progress import Progress
+from lexshift.analysis.query import Query, check_query
+from lexshift.analysis.scan import scan
+from lexshift.analysis.study import Study
 from lexshift.corpus.index.corpus_index import CorpusIndex
 from lexshift.corpus.index.search import Term
-from lexshift.gateway import limits, messages, queries
+from lexshift.gateway import limits
 from lexshift.gateway.admission import Admission, Reserve
-from lexshift.gateway.calls import Context
+from lexshift.gateway.analysis_thread import checkpoint, run_analysis
 from lexshift.gateway.catalog import Catalog
-from lexshift.gateway.context_scorer import ContextScorer
+from lexshift.gateway.codec import requests as decode
+from lexshift.gateway.codec import responses as encode
+from lexshift.gateway.interceptor import CallContext
+from lexshift.gateway.memory import working_bytes
 from lexshift.gateway.metrics import Metrics
-from lexshift.gateway.pair_scorer import PairScorer, find_pair_model, find_scoring
-from lexshift.gateway.query import Query, check_query, working_bytes
-from lexshift.gateway.scan import scan
-from lexshift.gateway.shift_cache import ShiftCache
-from lexshift.gateway.study import Study
-from lexshift.gateway.tally import Tally
+from lexshift.gateway.vector_cache import VectorCache
+from lexshift.models.bundle import DEFAULT_MODEL, Bundle, default_context_model
+from lexshift.models.manifest import ContextManifest, PairManifest
 from lexshift.text.errors import InputError
+from lexshift.text.language import language_code
 from lexshift.v1 import lexshift_pb2 as api
 from lexshift.v1.lexshift_pb2_grpc import LexshiftServiceServicer
 
@@ -31,112 +42,131 @@ _ITEMS_PER_SLICE = 64
 
 
 class Servicer(LexshiftServiceServicer):
+    """Answers the calls of `lexshift.v1.LexshiftService`, whose methods the API documents."""
+
     def __init__(
         self,
         catalog: Catalog,
         corpus: CorpusIndex | None,
-        shifts: ShiftCache,
+        vectors: VectorCache | None,
         admission: Admission,
         metrics: Metrics,
     ) -> None:
         self._catalog = catalog
         self._corpus = corpus
-        self._shifts = shifts
+        self._vectors = vectors
         self._admission = admission
         self._metrics = metrics
+        self._turns = admission.queues.analysis
 
     async def ListModels(
-        self, request: api.ListModelsRequest, context: Context
+        self, request: api.ListModelsRequest, context: CallContext
     ) -> api.ListModelsResponse:
-        return messages.write_models(self._catalog, self._admission.capacity)
+        return encode.write_models(self._catalog, self._admission.capacity)
 
     async def ScorePairs(
-        self, requests: AsyncIterator[api.ScorePairsRequest], context: Context
+        self, requests: AsyncIterator[api.ScorePairsRequest], context: CallContext
     ) -> AsyncIterator[api.ScorePairsResponse]:
         with self._admission.stream(context.peer()):
             scorer = None
             async for request in requests:
-                scorer = scorer or await PairScorer.load(self._catalog, request.model)
-                scores = await self._answer(request.pairs, messages.read_usage, scorer.score_pairs)
-                yield messages.write_scores(scorer.model, scores)
+                if scorer is None:
+                    scorer = PairScorer(await self._catalog.load(self._pair_model(request.model)))
+                scores = await self._answer(request.pairs, decode.read_usage, scorer.score_pairs)
+                yield encode.write_scores(stamp_of(scorer.encoder), scores)
 
     async def CompareContexts(
-        self, requests: AsyncIterator[api.CompareContextsRequest], context: Context
+        self, requests: AsyncIterator[api.CompareContextsRequest], context: CallContext
     ) -> AsyncIterator[api.CompareContextsResponse]:
         with self._admission.stream(context.peer()):
             scorer = None
             async for request in requests:
-                scorer = scorer or await ContextScorer.load(
-                    self._catalog, request.model, request.language, request.blends
-                )
+                scorer = scorer or await self._context_scorer(request)
                 scores = await self._answer(
-                    request.pairs, messages.read_passage, scorer.score_contexts
+                    request.pairs, decode.read_passage, scorer.score_contexts
                 )
-                yield messages.write_contexts(scorer.models, scores)
+                yield encode.write_contexts(stamp_of(*scorer.encoders), scores)
 
     async def WordChange(
-        self, requests: AsyncIterator[api.WordChangeRequest], context: Context
+        self, requests: AsyncIterator[api.WordChangeRequest], context: CallContext
     ) -> AsyncIterator[api.WordChangeResponse]:
         with self._admission.stream(context.peer()) as reserve:
-            term, query = await queries.read_word_change(requests, reserve)
+            term, query = await decode.read_word_change(requests, reserve)
             events = self._study(query, [term], 1, reserve, lambda study: study.run([term]))
             async with aclosing(events):
                 async for event in events:
                     yield api.WordChangeResponse(**event)
 
     async def CompareWords(
-        self, request: api.CompareWordsRequest, context: Context
+        self, request: api.CompareWordsRequest, context: CallContext
     ) -> AsyncIterator[api.CompareWordsResponse]:
         with self._admission.stream(context.peer()) as reserve:
-            terms, query = queries.read_compare_words(request)
+            terms, query = decode.read_compare_words(request)
             events = self._study(query, terms, len(terms), reserve, lambda study: study.run(terms))
             async with aclosing(events):
                 async for event in events:
                     yield api.CompareWordsResponse(**event)
 
     async def Scan(
-        self, request: api.ScanRequest, context: Context
+        self, request: api.ScanRequest, context: CallContext
     ) -> AsyncIterator[api.ScanResponse]:
         with self._admission.stream(context.peer()) as reserve:
-            count, query = queries.read_scan(request)
+            count, query = decode.read_scan(request)
             events = self._study(query, [], count, reserve, lambda study: scan(study, count))
             async with aclosing(events):
                 async for event in events:
                     yield api.ScanResponse(**event)
 
+    def _pair_model(self, name: str) -> Bundle:
+        bundle = self._catalog.bundle(name or DEFAULT_MODEL)
+        bundle.manifest_as(PairManifest)  # before a download that would be of no use
+        return bundle
+
+    async def _context_scorer(self, request: api.CompareContextsRequest) -> ContextScorer:
+        language = language_code(request.language) if request.language else None
+        bundle = self._catalog.bundle(request.model or default_context_model(language))
+        manifest = bundle.manifest_as(ContextManifest)
+        blends = find_blends(manifest, request.blends, language)
+        partners = partners_of(manifest, blends)
+        model, *others = await self._catalog.load_with_partners(bundle, partners)
+        return ContextScorer(model, blends, dict(zip(partners, others, strict=True)))
+
     async def _study(
         self,
         query: Query,
         terms: Sequence[Term],
-        results: int,
+        words: int,
         reserve: Reserve,
-        run: Callable[[Study], Awaitable[list[api.WordChangeResult]]],
+        run: Callable[[Study], list[results.WordChange]],
     ) -> AsyncGenerator[dict[str, Any], None]:
-        """The fields of each response: progress while the work runs, and then its results."""
+        """Give the fields of each response: progress while the work runs, and then its results."""
         check_query(query, terms, self._corpus)
-        bundle = find_pair_model(self._catalog, query.model)
+        bundle = self._pair_model(query.model)
         scoring = find_scoring(bundle, query.word_scoring)
-        needed = working_bytes(query, results, bundle)
+        needed = working_bytes(query, words, bundle)
         if needed > self._admission.capacity.max_held_bytes:
             raise InputError("the call is too large; ask for fewer words, periods or usages")
         reserve(needed)
-        progress: asyncio.Queue[tuple[int, int] | None] = asyncio.Queue()
+        reports: asyncio.Queue[tuple[int, int] | None] = asyncio.Queue()
+        loop = asyncio.get_running_loop()
 
-        async def work() -> list[api.WordChangeResult]:
-            models = [await self._catalog.load(bundle)]
-            for name, revision in scoring.partners.items():
-                models.append(await self._catalog.load_partner(bundle.name, name, revision))
-            scorers = [PairScorer(model) for model in models]
-            tally = Tally(lambda *counts: progress.put_nowait(counts))
-            return await run(Study(query, scorers, scoring, self._corpus, self._shifts, tally))
+        def report(done: int, total: int) -> None:
+            loop.call_soon_threadsafe(reports.put_nowait, (done, total))
+
+        async def work() -> list[results.WordChange]:
+            models = await self._catalog.load_with_partners(bundle, scoring.partners)
+            on_disk = self._vectors if query.uses_corpus else None
+            scorers = [PairScorer(replace(model, on_disk=on_disk)) for model in models]
+            study = Study(query, scorers, scoring, self._corpus, Progress(report, checkpoint))
+            return await run_analysis(self._turns, partial(run, study))
 
         task = asyncio.create_task(work())
-        task.add_done_callback(lambda _: progress.put_nowait(None))
+        task.add_done_callback(lambda _: reports.put_nowait(None))
         try:
-            while counts := await progress.get():
+            while counts := await reports.get():
                 yield {"progress": api.Progress(done=counts[0], total=counts[1])}
             for result in task.result():
-                yield {"result": result}
+                yield {"result": encode.fields_of(result)}
         finally:
             task.cancel()
 
@@ -144,7 +174,7 @@ class Servicer(LexshiftServiceServicer):
         self,
         pairs: Sequence[Any],
         read: Callable[[Any], Member],
-        score: Callable[[Iterable[tuple[Member, Member]]], Awaitable[list[Outcome]]],
+        score: Callable[[Iterable[tuple[Member, Member]]], list[Outcome]],
     ) -> list[Outcome]:
         if len(pairs) > limits.MAX_MESSAGE_ITEMS:
             raise InputError(
@@ -154,7 +184,8 @@ class Servicer(LexshiftServiceServicer):
         for start in range(0, len(pairs), _ITEMS_PER_SLICE):
             part = pairs[start : start + _ITEMS_PER_SLICE]
             # Read lazily, so that no text becomes a string until it is tokenised.
-            scored = await score((read(pair.first), read(pair.second)) for pair in part)
+            items = ((read(pair.first), read(pair.second)) for pair in part)
+            scored = await run_analysis(self._turns, partial(score, items))
             self._metrics.count_items(scored)
             outcomes += scored
         return outcomes

@@ -17,7 +17,7 @@ from pydantic import (
 
 from lexshift.scoring.blend import Blends
 from lexshift.scoring.calibration import Calibration
-from lexshift.scoring.pairing import BiEncoderPairing, CrossEncoderPairing, Pairing
+from lexshift.scoring.pairing import PAIRINGS, Pairing
 from lexshift.scoring.word_scoring import MEAN, WordScoring
 from lexshift.text.tokens import MAX_TARGET_TOKENS, SpanTokenizer, WindowFormat
 
@@ -64,9 +64,9 @@ class PairArchitecture(Section):
 
     @model_validator(mode="after")
     def _settings_fit_the_kind(self) -> Self:
-        if self.kind == "bi-encoder" and (self.both_orders or self.head != CrossHead()):
+        if self.has_vectors and (self.both_orders or self.head != CrossHead()):
             raise ValueError("head and both_orders are for a cross-encoder")
-        if self.kind == "cross-encoder" and self.pooling == "all":
+        if not self.has_vectors and self.pooling == "all":
             raise ValueError("the pooling 'all' is for a bi-encoder")
         return self
 
@@ -78,14 +78,18 @@ class PairArchitecture(Section):
         )
 
     def pairing(self, tokenizer: SpanTokenizer) -> Pairing:
-        if self.kind == "bi-encoder":
-            return BiEncoderPairing(tokenizer)
-        return CrossEncoderPairing(tokenizer, self.both_orders)
+        """Give the way in which this kind of model turns pairs into sequences, and back."""
+        return PAIRINGS[self.kind](tokenizer, self.both_orders)
+
+    @property
+    def has_vectors(self) -> bool:
+        """Whether the model gives each usage a vector, and not only each pair a score."""
+        return PAIRINGS[self.kind].has_vectors
 
     @property
     def targets(self) -> int:
         """How many words a sequence marks."""
-        return 1 if self.kind == "bi-encoder" else 2
+        return PAIRINGS[self.kind].targets
 
     @property
     def longest_sequence(self) -> int:
@@ -102,6 +106,7 @@ class ContextArchitecture(Section):
     passage_tokens: PositiveInt
 
     targets: ClassVar[int] = 2
+    has_vectors: ClassVar[bool] = False
 
     @property
     def longest_sequence(self) -> int:

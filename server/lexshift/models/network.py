@@ -37,7 +37,7 @@ class Network(nn.Module):
             return
         self.head = (
             VectorHead(config.hidden_size)
-            if architecture.kind == "bi-encoder"
+            if architecture.has_vectors
             else PairHead(config.hidden_size, architecture.head)
         )
         self.encoder = load_encoder(backbone, [architecture.layers], architecture.pooling == "max")

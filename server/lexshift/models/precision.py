@@ -42,7 +42,7 @@ class Placement:
             has_int8
             # Beside bf16 it gains too little for its larger error.
             and floating == "fp32"
-            and manifest.architecture.kind == "bi-encoder"
+            and manifest.architecture.has_vectors
             and manifest.backbone.name in _INT8_BACKBONES
         )
         return cls(device, named or ("int8" if prefers_int8 else floating))

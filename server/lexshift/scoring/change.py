@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -20,7 +20,12 @@ _DEALS_AT_ONCE = 1000
 _DEALS_PER_TEST = 40
 _MAX_DEALS = 50_000
 
-Interval = tuple[float, float]
+
+class Interval(NamedTuple):
+    """The ends of a 95% interval."""
+
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)
@@ -177,4 +182,4 @@ def _figure(value: float, draws: Scores) -> Figure | None:
     if len(draws) < BOOTSTRAPS / 2:
         return Figure(float(value), None)
     low, high = np.quantile(draws, (0.025, 0.975)).tolist()
-    return Figure(float(value), (low, high))
+    return Figure(float(value), Interval(low, high))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,11 +16,23 @@ Scores = NDArray[np.float64]
 
 
 def consecutive_pairs(count: int) -> Pairs:
-    """Windows 0 and 1, 2 and 3, and so on."""
+    """Pair windows 0 and 1, 2 and 3, and so on."""
     return np.arange(2 * count, dtype=np.intp).reshape(count, 2)
 
 
 class Pairing(Protocol):
+    """All that sets one kind of word-in-context model apart, but for its head."""
+
+    # Whether the model gives each usage a vector, which senses and permutation tests need.
+    has_vectors: ClassVar[bool]
+    # How many words one sequence marks.
+    targets: ClassVar[int]
+
+    def __init__(self, tokenizer: SpanTokenizer, both_orders: bool = False) -> None: ...
+
+    def join(self, first: Window, second: Window) -> list[TokenSequence]:
+        """What the encoder reads of one pair in the given order, as in training."""
+
     def choose(self, earlier: int, later: int, seed: int) -> Pairs:
         """The pairs to score, within and across two samples of these sizes laid end to end."""
 
@@ -34,8 +46,14 @@ class Pairing(Protocol):
 class BiEncoderPairing:
     """One vector for each usage, so every pair is affordable."""
 
-    def __init__(self, tokenizer: SpanTokenizer) -> None:
+    has_vectors: ClassVar[bool] = True
+    targets: ClassVar[int] = 1
+
+    def __init__(self, tokenizer: SpanTokenizer, both_orders: bool = False) -> None:
         self._tokenizer = tokenizer
+
+    def join(self, first: Window, second: Window) -> list[TokenSequence]:
+        return [self._tokenizer.sequence(first), self._tokenizer.sequence(second)]
 
     def choose(self, earlier: int, later: int, seed: int) -> Pairs:
         return np.column_stack(np.triu_indices(earlier + later, k=1))
@@ -55,9 +73,15 @@ class BiEncoderPairing:
 class CrossEncoderPairing:
     """One pass for each pair, so usages are paired one to one (DeepMistake, section 3.1)."""
 
-    def __init__(self, tokenizer: SpanTokenizer, both_orders: bool) -> None:
+    has_vectors: ClassVar[bool] = False
+    targets: ClassVar[int] = 2
+
+    def __init__(self, tokenizer: SpanTokenizer, both_orders: bool = False) -> None:
         self._tokenizer = tokenizer
         self._orders = (1, -1) if both_orders else (1,)
+
+    def join(self, first: Window, second: Window) -> list[TokenSequence]:
+        return [self._tokenizer.sequence(first, second)]
 
     def choose(self, earlier: int, later: int, seed: int) -> Pairs:
         generator = np.random.default_rng(seed)
@@ -75,3 +99,10 @@ class CrossEncoderPairing:
 
     def similarities(self, outputs: Outputs, pairs: Pairs) -> Scores:
         return np.asarray(outputs.reshape(len(pairs), -1).mean(1), np.float64)
+
+
+# By the `kind` in a manifest.
+PAIRINGS: dict[str, type[Pairing]] = {
+    "bi-encoder": BiEncoderPairing,
+    "cross-encoder": CrossEncoderPairing,
+}

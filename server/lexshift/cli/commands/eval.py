@@ -7,10 +7,10 @@ from pathlib import Path
 from statistics import fmean
 
 from lexshift import client as sdk
+from lexshift.analysis.pair_scorer import find_scoring
 from lexshift.cli.connection import connect
 from lexshift.cli.output.console import note, stamp_fields, write_csv_file, write_rows
 from lexshift.cli.served import GatewayModel, without_errors
-from lexshift.gateway.pair_scorer import find_scoring
 from lexshift.models.bundle import (
     DEFAULT_MODEL,
     Bundle,

@@ -7,9 +7,9 @@ from typing import Self
 
 import numpy as np
 
-from lexshift.gateway.catalog import OnProgress
-from lexshift.gateway.evidence import Evidence
-from lexshift.gateway.pair_scorer import PairScorer
+from lexshift.analysis.encoder import OnProgress
+from lexshift.analysis.pair_scorer import PairScorer
+from lexshift.analysis.samples import PeriodSample
 from lexshift.scoring.change import MIN_USAGES, ScoredPairs
 from lexshift.scoring.pairing import Pairs, Scores
 from lexshift.scoring.senses import Clustering, Senses, find_senses
@@ -20,23 +20,23 @@ from lexshift.text.tokens import TokenSequence, Window
 @dataclass(frozen=True)
 class EncodedWord:
     scorer: PairScorer
-    periods: Sequence[Evidence]
+    periods: Sequence[PeriodSample]
     seed: int
     outputs: Mapping[TokenSequence, Outputs]
 
     @classmethod
-    async def encode(
-        cls, scorer: PairScorer, periods: Sequence[Evidence], seed: int, on_progress: OnProgress
+    def encode(
+        cls, scorer: PairScorer, periods: Sequence[PeriodSample], seed: int, on_progress: OnProgress
     ) -> Self:
         word = cls(scorer, periods, seed, {})
         couples = [two for two in combinations(range(len(periods)), 2) if word.has_enough(*two)]
         sequences: dict[TokenSequence, None] = {}
-        if scorer.has_vectors and couples:
+        if scorer.pairing.has_vectors and couples:
             sequences = dict.fromkeys(word._single_sequences())  # small periods have senses too
         else:
             for two in couples:
-                sequences |= dict.fromkeys(await scorer.model.queues.compute(word._sequences, *two))
-        return replace(word, outputs=await scorer.model.encode(sequences, on_progress))
+                sequences |= dict.fromkeys(word._sequences(*two))
+        return replace(word, outputs=scorer.encoder.encode(sequences, on_progress))
 
     def has_enough(self, earlier: int, later: int) -> bool:
         return min(len(self.periods[n].sample) for n in (earlier, later)) >= MIN_USAGES
@@ -49,28 +49,24 @@ class EncodedWord:
     def shift(self, earlier: int, later: int) -> float | None:
         return self.scored_pairs(earlier, later).shift if self.has_enough(earlier, later) else None
 
-    async def scores_across(self, scorer: PairScorer, earlier: int, later: int) -> Scores:
+    def scores_across(self, scorer: PairScorer, earlier: int, later: int) -> Scores:
         """Of the pairs that span two periods, by this word's model or by a partner."""
-        compute = scorer.model.queues.compute
         first, second = self.periods[earlier].sample, self.periods[later].sample
         pairs = scorer.pairing.choose(len(first), len(second), self.seed)
         pairs = pairs[(pairs[:, 0] < len(first)) & (pairs[:, 1] >= len(first))]
-        windows, outputs = [witness.window for witness in first + second], self.outputs
-        if scorer is not self.scorer:
-            windows = await compute(lambda: [scorer.window(each.usage) for each in first + second])
-            sequences = await compute(scorer.pairing.sequences, windows, pairs)
-            outputs = await scorer.model.encode(sequences)
-        return await compute(scorer.scores, windows, pairs, outputs)
+        if scorer is self.scorer:
+            return scorer.scores([each.window for each in first + second], pairs, self.outputs)
+        return scorer.scores([scorer.window(each.usage) for each in first + second], pairs)
 
     def senses(self) -> Senses | None:
         """Of every period's usages in turn. A cross-encoder scores too few pairs for them."""
-        if not (self.scorer.has_vectors and self.outputs):
+        if not (self.scorer.pairing.has_vectors and self.outputs):
             return None
         vectors = np.array([self.outputs[sequence] for sequence in self._single_sequences()])
-        return find_senses(vectors, self.scorer.calibration, Clustering())
+        return find_senses(vectors, self.scorer.manifest.calibration, Clustering())
 
     def _single_sequences(self) -> list[TokenSequence]:
-        sequence = self.scorer.model.tokenizer.sequence
+        sequence = self.scorer.encoder.tokenizer.sequence
         return [sequence(witness.window) for period in self.periods for witness in period.sample]
 
     def _sequences(self, earlier: int, later: int) -> list[TokenSequence]:

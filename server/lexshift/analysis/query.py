@@ -1,6 +1,5 @@
-"""What a caller wants compared, checked and sized before any model is loaded for it."""
+"""What a caller wants compared, checked before any model is loaded for it."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -9,22 +8,15 @@ from typing import Literal
 from lexshift.corpus.index.corpus_index import CorpusIndex
 from lexshift.corpus.index.search import MAX_FORMS, Term
 from lexshift.corpus.index.selection import Selection, Subcorpus
-from lexshift.gateway import limits
-from lexshift.models.bundle import Bundle
 from lexshift.scoring.change import MIN_USAGES
 from lexshift.scoring.sampling import Sampling
-from lexshift.scoring.senses import CLUSTERED_USAGES
 from lexshift.text.errors import InputError, SetupError
 from lexshift.text.language import language_code
 from lexshift.text.periods import Years, check_periods
 from lexshift.text.usage import Usage
 
-_BYTES_PER_SAMPLED_USAGE = 12_000  # its tokens, its vector and the words around it
-_BYTES_PER_TOKEN = 9  # of the longest sequence that a model may read
-_BYTES_PER_QUOTATION = 3000
-_BYTES_PER_PAIR = 120  # of the largest comparison, in the tables of its statistics
-_BYTES_PER_RESAMPLED_USAGE = 80_000
-_QUOTATIONS_FOR_SENSES = 20
+MAX_SAMPLE_SIZE = 1000  # ten times the paper's; pairs grow with its square
+MAX_LABEL_CHARACTERS = 200
 
 
 @dataclass(frozen=True)
@@ -59,7 +51,7 @@ class Query:
         return Selection(tuple(map(Subcorpus, years)), self.group_by, self.fold, self.seed)
 
     @property
-    def couples(self) -> list[tuple[int, int]]:
+    def period_pairs(self) -> list[tuple[int, int]]:
         """Every two periods, by their positions."""
         return list(combinations(range(len(self.periods)), 2))
 
@@ -78,41 +70,21 @@ def check_query(query: Query, terms: Sequence[Term], corpus: CorpusIndex | None)
             "filtered, and are grouped by their `document`"
         )
     if len(set(labels)) < len(labels) or not all(
-        0 < len(label) <= limits.MAX_LABEL_CHARACTERS for label in labels
+        0 < len(label) <= MAX_LABEL_CHARACTERS for label in labels
     ):
         raise InputError(
-            f"each period needs its own label, of 1 to {limits.MAX_LABEL_CHARACTERS} characters"
+            f"each period needs its own label, of 1 to {MAX_LABEL_CHARACTERS} characters"
         )
-    if not MIN_USAGES <= query.size <= limits.MAX_SAMPLE_SIZE:
-        raise InputError(f"the sample size must be from {MIN_USAGES} to {limits.MAX_SAMPLE_SIZE}")
+    if not MIN_USAGES <= query.size <= MAX_SAMPLE_SIZE:
+        raise InputError(f"the sample size must be from {MIN_USAGES} to {MAX_SAMPLE_SIZE}")
     if query.language:
         language_code(query.language)
     if len({term.word for term in terms}) < len(terms):
         raise InputError("name each word once")
     for term in terms:
-        if max(map(len, (term.word, *term.forms))) > limits.MAX_LABEL_CHARACTERS:
-            raise InputError(f"the word has over {limits.MAX_LABEL_CHARACTERS} characters")
+        if max(map(len, (term.word, *term.forms))) > MAX_LABEL_CHARACTERS:
+            raise InputError(f"the word has over {MAX_LABEL_CHARACTERS} characters")
         if len(term.forms) > MAX_FORMS:
             raise InputError(f"give at most {MAX_FORMS} forms of a word")
         if query.uses_corpus:
             term.check()
-
-
-def working_bytes(query: Query, words: int, bundle: Bundle) -> int:
-    """About the most memory that a call takes, beyond the usages that were sent."""
-    sizes = sorted(
-        query.size if period.years else min(query.size, len(period.given))
-        for period in query.periods
-    )
-    architecture = bundle.manifest.architecture
-    if architecture.kind == "cross-encoder":
-        tokens = architecture.longest_sequence * (2 if architecture.both_orders else 1)
-        # Up to one pair a usage within each period of a comparison, and one across.
-        pairs = _BYTES_PER_TOKEN * tokens * sum(2 * a + b for a, b in combinations(sizes, 2))
-    else:
-        largest = max(sum(sizes[-2:]), min(sum(sizes), CLUSTERED_USAGES))
-        pairs = _BYTES_PER_PAIR * math.comb(largest, 2)
-    quotations = 2 * len(query.couples) + _QUOTATIONS_FOR_SENSES + query.with_usages * sum(sizes)
-    resampling = _BYTES_PER_RESAMPLED_USAGE * sum(sizes[-2:])
-    results = _BYTES_PER_QUOTATION * quotations * words
-    return _BYTES_PER_SAMPLED_USAGE * sum(sizes) + max(pairs, resampling) + results

@@ -14,11 +14,11 @@ from google.protobuf.message import DecodeError
 from lexshift.backends.logs import log, log_bug
 from lexshift.gateway.access import Access
 from lexshift.gateway.admission import Admission
+from lexshift.gateway.codec.requests import next_request
 from lexshift.gateway.metrics import Metrics
-from lexshift.gateway.queries import next_request
 from lexshift.text import errors
 
-Context = grpc.aio.ServicerContext[Any, Any]
+CallContext = grpc.aio.ServicerContext[Any, Any]
 
 _STATUS = {
     errors.InputError: grpc.StatusCode.INVALID_ARGUMENT,
@@ -52,11 +52,11 @@ class CallInterceptor(grpc.aio.ServerInterceptor):
         method = handler_call_details.method.rpartition("/")[2]
 
         # Requests arrive as bytes, so that nothing is parsed before the token is checked.
-        async def unary(request: bytes, context: Context) -> Any:
+        async def unary(request: bytes, context: CallContext) -> Any:
             async with self._call(method, context):
                 return await handler.unary_unary(handler.request_deserializer(request), context)
 
-        async def stream(requests: AsyncIterator[bytes], context: Context) -> None:
+        async def stream(requests: AsyncIterator[bytes], context: CallContext) -> None:
             try:
                 self._admission.check(context.peer())
             except errors.OverloadError as error:
@@ -81,7 +81,7 @@ class CallInterceptor(grpc.aio.ServerInterceptor):
         return grpc.unary_unary_rpc_method_handler(unary, None, handler.response_serializer)
 
     @asynccontextmanager
-    async def _call(self, method: str, context: Context) -> AsyncIterator[None]:
+    async def _call(self, method: str, context: CallContext) -> AsyncIterator[None]:
         metadata: Any = context.invocation_metadata() or ()
         headers = dict(metadata)
         request_id = headers.get(_REQUEST_ID, "")

@@ -31,7 +31,7 @@ class Surroundings:
 
 
 @dataclass(frozen=True)
-class Habits:
+class ContextStatistics:
     """Of one period's sample."""
 
     name_share: float
@@ -39,7 +39,9 @@ class Habits:
     phrase_share: float
 
 
-def look_around(usage: Usage, language: str | None, common: Collection[str] | None) -> Surroundings:
+def surroundings_of(
+    usage: Usage, language: str | None, common: Collection[str] | None
+) -> Surroundings:
     offset = max(usage.start - _NEAR_CHARACTERS, 0)
     text = usage.text[offset : usage.end + _NEAR_CHARACTERS]
     start, end = usage.start - offset, usage.end - offset
@@ -64,14 +66,14 @@ def look_around(usage: Usage, language: str | None, common: Collection[str] | No
     return Surroundings(near, frozenset(phrases), is_name and capital_marks_a_name(language))
 
 
-def find_habits(sample: Sequence[Surroundings], word: str) -> Habits:
+def context_statistics(sample: Sequence[Surroundings], word: str) -> ContextStatistics:
     size = max(len(sample), 1)
     counts = Counter(phrase for usage in sample for phrase in sorted(usage.phrases))
     phrase, count = (counts.most_common(1) or [("", 0)])[0]
     names = sum(usage.is_name for usage in sample) / size
     if count < _MIN_USAGES:
-        return Habits(names, None, 0)
-    return Habits(names, phrase.replace("~", word), count / size)
+        return ContextStatistics(names, None, 0)
+    return ContextStatistics(names, phrase.replace("~", word), count / size)
 
 
 def telling_collocates(own: Sequence[Surroundings], others: Sequence[Surroundings]) -> list[str]:

@@ -1,25 +1,25 @@
 """Compares the words of one call between periods, and judges them against ordinary words."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
+from lexshift.analysis.encoded_word import EncodedWord
+from lexshift.analysis.encoder import stamp_of
+from lexshift.analysis.pair_scorer import PairScorer
+from lexshift.analysis.progress import Progress
+from lexshift.analysis.query import Query
+from lexshift.analysis.reference_words import measure_shifts
+from lexshift.analysis.results import CorpusStamp, Method, WordChange
+from lexshift.analysis.samples import gather
+from lexshift.analysis.verdicts import with_lead, with_q_values, with_verdicts
+from lexshift.analysis.word_change import Finding
 from lexshift.corpus.index.corpus_index import CorpusIndex
 from lexshift.corpus.index.search import Term
 from lexshift.corpus.words import lemma, search_form
-from lexshift.gateway.encoded_word import EncodedWord
-from lexshift.gateway.evidence import gather
-from lexshift.gateway.finding import Finding
-from lexshift.gateway.messages import write_stamp
-from lexshift.gateway.pair_scorer import PairScorer
-from lexshift.gateway.query import Query
-from lexshift.gateway.shift_cache import ShiftCache
-from lexshift.gateway.shift_meter import ShiftMeter
-from lexshift.gateway.tally import Tally
-from lexshift.gateway.verdicts import add_q_values, add_verdicts, choose_lead
 from lexshift.scoring.change import BOOTSTRAPS, MIN_USAGES, permutations_for
 from lexshift.scoring.drift import frequency, nearest_in_frequency, reference_pool
 from lexshift.scoring.word_scoring import MEAN, WordScoring
 from lexshift.text.language import language_code
-from lexshift.v1 import lexshift_pb2 as api
 
 
 class Study:
@@ -29,39 +29,33 @@ class Study:
         scorers: Sequence[PairScorer],  # the model, and then its word scoring's partners
         scoring: WordScoring,
         corpus: CorpusIndex | None,
-        cache: ShiftCache,
-        tally: Tally,
+        progress: Progress,
     ) -> None:
         self.query = query
         self.scorer = scorers[0]
         self.corpus = corpus if query.uses_corpus else None
-        self.cache = cache
-        self.tally = tally
-        self.compute = self.scorer.model.queues.compute
+        self.progress = progress
         self._scorers = scorers
         self._scoring = scoring
 
-    async def run(self, terms: Sequence[Term]) -> list[api.WordChangeResult]:
-        counts = [await self.compute(self._counts, term) for term in terms]
-        references, workloads = await self.compute(self._choose_references, terms, counts)
-        meter = self.corpus and ShiftMeter(self.query, self.corpus, self.scorer, self.cache)
-        ahead = await meter.work_left(workloads) if meter else 0
-        self.tally.expect(sum(map(self.workload, counts)) + ahead)
-
-        permutations = permutations_for(len(terms) * len(self.query.couples))
+    def run(self, terms: Sequence[Term]) -> list[WordChange]:
+        counts = [self._counts(term) for term in terms]
+        references, workloads = self._choose_references(terms, counts)
+        self.progress.expect(sum(map(self.workload, counts)) + sum(workloads.values()))
+        permutations = permutations_for(len(terms) * len(self.query.period_pairs))
         results = [
-            await self._measure(term, self.workload(own), permutations)
+            self._measure(term, self.workload(own), permutations)
             for term, own in zip(terms, counts, strict=True)
         ]
-        await self.compute(add_q_values, results)
-        groups = await self.compute(self._group_counts)
-        for result in results:
-            await self.compute(choose_lead, result, groups)
-        if meter and self.query.with_drift:
-            shifts = await meter.measure(workloads, self.tally)
-            for result, words in zip(results, references, strict=True):
-                await self.compute(add_verdicts, result, [shifts[word] for word in words], groups)
-        return results
+        groups = self._group_counts()
+        results = [with_lead(result, groups) for result in with_q_values(results)]
+        if not (self.corpus and self.query.with_drift):
+            return results
+        shifts = measure_shifts(workloads, self.query, self.corpus, self.scorer, self.progress)
+        return [
+            with_verdicts(result, [shifts[word] for word in words], groups)
+            for result, words in zip(results, references, strict=True)
+        ]
 
     def workload(self, counts: Iterable[int]) -> int:
         return sum(min(int(count), self.query.size) for count in counts)
@@ -91,33 +85,28 @@ class Study:
         ]
         return references, {word: self.workload(words[word]) for own in references for word in own}
 
-    async def _measure(self, term: Term, workload: int, permutations: int) -> api.WordChangeResult:
+    def _measure(self, term: Term, workload: int, permutations: int) -> WordChange:
         query = self.query
-        periods = await gather(term, query, self.corpus, self.scorer)
-        with self.tally.part(workload) as advance:
-            encoded = await EncodedWord.encode(self.scorer, periods, query.seed, advance)
-        finding = await self.compute(self._finding, term, encoded)
+        periods = gather(term, query, self.corpus, self.scorer, self.progress)
+        with self.progress.part(workload) as advance:
+            encoded = EncodedWord.encode(self.scorer, periods, query.seed, advance)
+        finding = self._finding(term, encoded)
         comparisons = []
-        for two in query.couples:
-            comparisons.append(await self.compute(finding.comparison, *two, permutations))
+        for two in query.period_pairs:
+            comparisons.append(finding.comparison(*two, permutations))
             if query.word_scoring != MEAN and encoded.has_enough(*two):
-                scores = [await encoded.scores_across(scorer, *two) for scorer in self._scorers]
-                comparisons[-1].word_score = self._scoring.apply(scores)
-            self.tally.beat()  # many comparisons take minutes too
-        method = api.Method(
-            sample_size=query.size, permutations=permutations, bootstraps=BOOTSTRAPS
-        )
-        return await self.compute(
-            lambda: api.WordChangeResult(
-                word=term.word,
-                model=write_stamp(*(scorer.model for scorer in self._scorers)),
-                periods=[finding.period(n, query.with_usages) for n in range(len(periods))],
-                comparisons=comparisons,
-                senses=finding.senses(),
-                turning_point=finding.turning_point(comparisons),
-                method=method,
-                corpus=self._corpus_stamp(),
-            )
+                scores = [encoded.scores_across(scorer, *two) for scorer in self._scorers]
+                comparisons[-1] = replace(comparisons[-1], word_score=self._scoring.apply(scores))
+            self.progress.heartbeat()  # many comparisons take minutes too
+        return WordChange(
+            word=term.word,
+            model=stamp_of(*(scorer.encoder for scorer in self._scorers)),
+            periods=tuple(finding.period(n, query.with_usages) for n in range(len(periods))),
+            comparisons=tuple(comparisons),
+            senses=tuple(finding.senses()),
+            turning_point=finding.turning_point(comparisons),
+            method=Method(query.size, permutations, BOOTSTRAPS),
+            corpus=self._corpus_stamp(),
         )
 
     def _finding(self, term: Term, encoded: EncodedWord) -> Finding:
@@ -127,10 +116,10 @@ class Study:
         common = self.corpus.vocabulary(self.query.selection).common
         return Finding(term.word, encoded, self.corpus.language, common)
 
-    def _corpus_stamp(self) -> api.CorpusStamp | None:
+    def _corpus_stamp(self) -> CorpusStamp | None:
         if self.corpus is None:
             return None
-        return api.CorpusStamp(
+        return CorpusStamp(
             hash=self.corpus.hash,
             language=self.corpus.language,
             documents=self.corpus.documents,

@@ -1,19 +1,20 @@
-"""From the requests that compare periods to queries."""
+"""Reads requests into the types of the analysis."""
 
 import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import TypeVar
 
+from lexshift.analysis.query import MAX_SAMPLE_SIZE, Period, Query
 from lexshift.corpus.index.search import Term
 from lexshift.gateway import limits
 from lexshift.gateway.admission import Reserve
-from lexshift.gateway.messages import read_usage
-from lexshift.gateway.query import Period, Query
 from lexshift.scoring.sampling import DEFAULT_SAMPLE_SIZE
 from lexshift.scoring.word_scoring import MEAN
 from lexshift.text.errors import InputError
+from lexshift.text.passage import Passage
 from lexshift.text.periods import Years
+from lexshift.text.usage import Usage
 from lexshift.v1 import lexshift_pb2 as api
 
 Request = TypeVar("Request")
@@ -25,6 +26,17 @@ _BYTES_PER_SENT_BYTE = 2
 _BYTES_PER_USAGE = 500
 
 
+def read_usage(message: api.Usage) -> Usage:
+    """Read a word in its text."""
+    return Usage(message.text, message.start, message.end, message.document or None)
+
+
+def read_passage(message: api.Context) -> Passage:
+    """Read two words in their text."""
+    word1, word2 = message.word1, message.word2
+    return Passage(message.text, (word1.start, word1.end), (word2.start, word2.end))
+
+
 async def read_word_change(
     requests: AsyncIterator[api.WordChangeRequest], reserve: Reserve
 ) -> tuple[Term, Query]:
@@ -34,7 +46,7 @@ async def read_word_change(
         raise InputError("the call sent no request")
     term = Term(request.word, tuple(request.forms))
     has_years = any(period.HasField("years") for period in request.periods)
-    query = _read_query(request, DEFAULT_SAMPLE_SIZE if has_years else limits.MAX_SAMPLE_SIZE)
+    query = _read_query(request, DEFAULT_SAMPLE_SIZE if has_years else MAX_SAMPLE_SIZE)
     query = replace(query, language=request.language or None)
     usages = size = 0
     while request is not None:

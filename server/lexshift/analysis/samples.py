@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from lexshift.analysis.pair_scorer import PairScorer
+from lexshift.analysis.progress import Progress
+from lexshift.analysis.query import Period, Query
 from lexshift.corpus.index.corpus_index import CorpusIndex, DatedUsage
 from lexshift.corpus.index.search import Term
 from lexshift.corpus.words import locate, search_form
-from lexshift.gateway import limits
-from lexshift.gateway.pair_scorer import PairScorer
-from lexshift.gateway.query import Period, Query
 from lexshift.scoring.sampling import numbered, sample_across_documents
 from lexshift.text.errors import InputError
 from lexshift.text.periods import Years
@@ -21,11 +21,12 @@ from lexshift.text.usage import Usage, check_length, word_span
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+MAX_DOCUMENT_CHARACTERS = 1000
 _USAGES_PER_SLICE = 200
 
 
 @dataclass(frozen=True)
-class Witness:
+class SampledUsage:
     usage: Usage
     window: Window
     group: Hashable  # usages of one group are not independent evidence
@@ -34,10 +35,10 @@ class Witness:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class PeriodSample:
     label: str
     forms: Mapping[str, int]
-    sample: list[Witness]
+    sample: list[SampledUsage]
     left_out: list[tuple[int, str]]
 
     @property
@@ -45,53 +46,51 @@ class Evidence:
         return [witness.group for witness in self.sample]
 
 
-async def gather(
-    term: Term, query: Query, corpus: CorpusIndex | None, scorer: PairScorer
-) -> list[Evidence]:
+def gather(
+    term: Term, query: Query, corpus: CorpusIndex | None, scorer: PairScorer, progress: Progress
+) -> list[PeriodSample]:
     if corpus is None:
-        return [await _from_caller(term, query, period, scorer) for period in query.periods]
-    found = await scorer.model.queues.compute(
-        corpus.find, term, query.selection, query.size, query.sampling
-    )
+        return [_from_caller(term, query, period, scorer, progress) for period in query.periods]
+    found = corpus.find(term, query.selection, query.size, query.sampling)
 
-    def witness(hit: DatedUsage) -> Witness:
-        return Witness(hit.usage, scorer.window(hit.usage), hit.group, hit.years, hit.metadata)
+    def witness(hit: DatedUsage) -> SampledUsage:
+        return SampledUsage(hit.usage, scorer.window(hit.usage), hit.group, hit.years, hit.metadata)
 
     periods = []
     for period, own in zip(query.periods, found, strict=True):
-        sample, left_out = await _each_readable(scorer, witness, [*enumerate(own.sample)])
-        periods.append(Evidence(period.label, own.forms, sample, left_out))
+        sample, left_out = _each_readable(progress, witness, [*enumerate(own.sample)])
+        periods.append(PeriodSample(period.label, own.forms, sample, left_out))
     return periods
 
 
-async def _from_caller(term: Term, query: Query, period: Period, scorer: PairScorer) -> Evidence:
+def _from_caller(
+    term: Term, query: Query, period: Period, scorer: PairScorer, progress: Progress
+) -> PeriodSample:
     """Every usage is checked, but only those of the sample are tokenised whole."""
     forms: Counter[str] = Counter()
 
     def take(given: Usage | str) -> Usage:
         usage = given if isinstance(given, Usage) else _find_in(given, term, query.language)
-        if len(usage.document or "") > limits.MAX_DOCUMENT_CHARACTERS:
-            raise InputError(f"document has over {limits.MAX_DOCUMENT_CHARACTERS} characters")
+        if len(usage.document or "") > MAX_DOCUMENT_CHARACTERS:
+            raise InputError(f"document has over {MAX_DOCUMENT_CHARACTERS} characters")
         word = usage.text[slice(*word_span(usage.text, usage.start, usage.end))]
-        scorer.model.tokenizer.word(word)
+        scorer.encoder.tokenizer.word(word)
         forms[search_form(word)] += 1
         return usage
 
-    def witness(number: int) -> Witness:
+    def witness(number: int) -> SampledUsage:
         usage = usages[number]
-        return Witness(usage, scorer.window(usage), (period.label, documents[number]))
+        return SampledUsage(usage, scorer.window(usage), (period.label, documents[number]))
 
-    usages, left_out = await _each_readable(scorer, take, period.given)
+    usages, left_out = _each_readable(progress, take, period.given)
     documents = [usage.document or number for number, usage in enumerate(usages)]
-    chosen = await scorer.model.queues.compute(
-        lambda: sample_across_documents(numbered(documents), query.size, query.seed).tolist()
-    )
-    sample, _ = await _each_readable(scorer, witness, [*enumerate(chosen)])
-    return Evidence(period.label, forms, sample, left_out)
+    chosen = sample_across_documents(numbered(documents), query.size, query.seed).tolist()
+    sample, _ = _each_readable(progress, witness, [*enumerate(chosen)])
+    return PeriodSample(period.label, forms, sample, left_out)
 
 
-async def _each_readable(
-    scorer: PairScorer, read: Callable[[Item], Result], items: Sequence[tuple[int, Item]]
+def _each_readable(
+    progress: Progress, read: Callable[[Item], Result], items: Sequence[tuple[int, Item]]
 ) -> tuple[list[Result], list[tuple[int, str]]]:
     """What could be read, and by its number why not the rest.
 
@@ -107,7 +106,8 @@ async def _each_readable(
                 left_out.append((number, str(error)))
 
     for start in range(0, len(items), _USAGES_PER_SLICE):
-        await scorer.model.queues.compute(work, start)
+        work(start)
+        progress.checkpoint()
     return results, left_out
 
 

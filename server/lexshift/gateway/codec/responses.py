@@ -1,35 +1,43 @@
-"""Between the API's messages and the gateway's own types."""
+"""Writes the results of the analysis as responses."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import is_dataclass
+from typing import Any
 
+from lexshift.analysis.context_scorer import ContextScore
+from lexshift.analysis.pair_scorer import PairScore
+from lexshift.analysis.query import MAX_SAMPLE_SIZE
+from lexshift.analysis.results import ModelStamp
 from lexshift.gateway import limits
-from lexshift.gateway.catalog import Catalog, LoadedModel
-from lexshift.gateway.context_scorer import ContextScore
-from lexshift.gateway.pair_scorer import PairScore
+from lexshift.gateway.catalog import Catalog
 from lexshift.models.manifest import ContextManifest
+from lexshift.scoring.change import Interval
 from lexshift.text.errors import InputError
-from lexshift.text.passage import Passage
+from lexshift.text.periods import Years
 from lexshift.text.tokens import MAX_TARGET_TOKENS
-from lexshift.text.usage import MAX_TEXT_CHARACTERS, Usage
+from lexshift.text.usage import MAX_TEXT_CHARACTERS
 from lexshift.v1 import lexshift_pb2 as api
 
 
-def read_usage(message: api.Usage) -> Usage:
-    return Usage(message.text, message.start, message.end, message.document or None)
-
-
-def read_passage(message: api.Context) -> Passage:
-    word1, word2 = message.word1, message.word2
-    return Passage(message.text, (word1.start, word1.end), (word2.start, word2.end))
+def fields_of(value: Any) -> Any:
+    """Turn a result into the plain values from which protobuf builds the message of its name."""
+    if is_dataclass(value):
+        return {name: fields_of(each) for name, each in vars(value).items()}
+    if isinstance(value, Interval | Years):
+        return value._asdict()
+    if isinstance(value, tuple | list):
+        return [*map(fields_of, value)]
+    return dict(value) if isinstance(value, Mapping) else value
 
 
 def write_models(catalog: Catalog, capacity: limits.Capacity) -> api.ListModelsResponse:
+    """Write the models on offer, and the limits."""
     response = api.ListModelsResponse(
         limits=api.Limits(
             max_text_characters=MAX_TEXT_CHARACTERS,
             max_target_tokens=MAX_TARGET_TOKENS,
             max_periods=limits.MAX_PERIODS,
-            max_sample_size=limits.MAX_SAMPLE_SIZE,
+            max_sample_size=MAX_SAMPLE_SIZE,
             max_words=limits.MAX_WORDS,
             max_usages=limits.MAX_USAGES,
             max_call_bytes=limits.MAX_CALL_BYTES,
@@ -58,21 +66,23 @@ def write_models(catalog: Catalog, capacity: limits.Capacity) -> api.ListModelsR
 
 
 def write_scores(
-    model: LoadedModel, outcomes: Sequence[PairScore | InputError]
+    model: ModelStamp, outcomes: Sequence[PairScore | InputError]
 ) -> api.ScorePairsResponse:
+    """Write the answers to one chunk of pairs."""
     results = [
         api.PairResult(score=outcome.score, truncated=outcome.truncated)
         if isinstance(outcome, PairScore)
         else api.PairResult(error=str(outcome))
         for outcome in outcomes
     ]
-    return api.ScorePairsResponse(model=write_stamp(model), results=results)
+    return api.ScorePairsResponse(model=fields_of(model), results=results)
 
 
 def write_contexts(
-    models: Sequence[LoadedModel], outcomes: Sequence[ContextScore | InputError]
+    model: ModelStamp, outcomes: Sequence[ContextScore | InputError]
 ) -> api.CompareContextsResponse:
-    response = api.CompareContextsResponse(model=write_stamp(*models))
+    """Write the answers to one chunk of context pairs."""
+    response = api.CompareContextsResponse(model=fields_of(model))
     for outcome in outcomes:
         if isinstance(outcome, InputError):
             response.results.add(error=str(outcome))
@@ -81,10 +91,3 @@ def write_contexts(
         for first, second in outcome.similarities:
             result.similarities.add(first=first, second=second, change=second - first)
     return response
-
-
-def write_stamp(model: LoadedModel, *partners: LoadedModel) -> api.ModelStamp:
-    precisions = dict.fromkeys(each.runner.runtime.precision for each in (model, *partners))
-    return api.ModelStamp(
-        name=model.bundle.name, revision=model.bundle.revision, precision="+".join(precisions)
-    )

@@ -4,19 +4,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import islice
 
+from lexshift.analysis.pair_scorer import PairScorer
+from lexshift.analysis.query import Query
+from lexshift.analysis.reference_words import Shifts, measure_shifts
+from lexshift.analysis.results import WordChange
+from lexshift.analysis.study import Study
 from lexshift.corpus.index.corpus_index import CorpusIndex
 from lexshift.corpus.index.search import Term
 from lexshift.corpus.index.selection import GROUPS_TO_SPLIT
-from lexshift.gateway.pair_scorer import PairScorer
-from lexshift.gateway.query import Query
-from lexshift.gateway.shift_cache import Shifts
-from lexshift.gateway.shift_meter import ShiftMeter
-from lexshift.gateway.study import Study
 from lexshift.scoring.drift import REFERENCE_WORDS
 from lexshift.scoring.forms import forms_differ
 from lexshift.scoring.sampling import MIN_DOCUMENTS
 from lexshift.text.errors import InputError
-from lexshift.v1 import lexshift_pb2 as api
 
 # The first pass reads few usages, through a narrow window.
 _SAMPLE_SIZE = 10
@@ -31,31 +30,31 @@ _NOTHING_TO_SCAN = (
 )
 
 
-async def scan(study: Study, count: int) -> list[api.WordChangeResult]:
+def scan(study: Study, count: int) -> list[WordChange]:
     corpus = study.corpus
     assert corpus, "checked with the query"
     query = replace(study.query, fold="choose", size=_SAMPLE_SIZE, sampling="documents")
     words = {}
-    for word in await study.compute(_vocabulary, corpus, query, study.query):
-        if workload := await study.compute(_workload, corpus, query, word):
+    for word in _vocabulary(corpus, query, study.query):
+        study.progress.checkpoint()
+        if workload := _workload(corpus, query, word):
             words[word] = workload
-    if not words:
-        raise InputError(_NOTHING_TO_SCAN)
-    meter = ShiftMeter(query, corpus, PairScorer(study.scorer.model, _SIDE_TOKENS), study.cache)
     to_test = min(count, len(words)) + REFERENCE_WORDS * study.query.with_drift
-    test_work = to_test * study.query.size * len(query.periods)
-    study.tally.expect(await meter.work_left(words) + test_work)
+    study.progress.expect(sum(words.values()) + to_test * study.query.size * len(query.periods))
 
-    shifts = await meter.measure(words, study.tally)
-    candidates = await study.compute(_candidates, corpus, query, shifts, count)
+    narrow = PairScorer(study.scorer.encoder, _SIDE_TOKENS)
+    shifts = measure_shifts(words, query, corpus, narrow, study.progress)
+    candidates = _candidates(corpus, query, shifts, count)
     if not candidates:
         raise InputError(_NOTHING_TO_SCAN)
-    results = await study.run([Term(word) for word in candidates])
-    whole = await study.compute(corpus.select, replace(query.selection, fold=None))
-    for result in results:
-        result.method.divided_documents = any(0 < n < GROUPS_TO_SPLIT for n in whole.group_counts)
-        result.method.searched_words = len(words)
-    return results
+    whole = corpus.select(replace(query.selection, fold=None))
+    divided = any(0 < n < GROUPS_TO_SPLIT for n in whole.group_counts)
+    return [
+        replace(
+            each, method=replace(each.method, divided_documents=divided, searched_words=len(words))
+        )
+        for each in study.run([Term(word) for word in candidates])
+    ]
 
 
 def _candidates(
@@ -65,7 +64,11 @@ def _candidates(
     largest = {
         word: max(known)
         for word, own in shifts.items()
-        if (known := [(s, two) for s, two in zip(own, query.couples, strict=True) if s is not None])
+        if (
+            known := [
+                (s, two) for s, two in zip(own, query.period_pairs, strict=True) if s is not None
+            ]
+        )
     }
 
     def is_one_word(word: str) -> bool:

@@ -12,6 +12,7 @@ Prepared = TypeVar("Prepared")
 def prepare_each(
     items: Iterable[tuple[Member, Member]], prepare: Callable[[Member], Prepared]
 ) -> list[list[Prepared] | InputError]:
+    """Prepare both members of each item, or give the error that names the member at fault."""
     outcomes: list[list[Prepared] | InputError] = []
     for item in items:
         try:

@@ -1,0 +1,37 @@
+"""Runs a model on the calling thread, for scripts that call the analysis with no gateway."""
+
+from collections.abc import Callable, Iterable
+
+from lexshift.models.bundle import Bundle
+from lexshift.models.network import Network
+from lexshift.models.precision import Placement
+from lexshift.text.batch import Outputs, batches
+from lexshift.text.tokens import TokenSequence
+
+
+class DirectEncoder:
+    """An encoder for `lexshift.analysis` that remembers every output that it has computed."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        placement = Placement.for_serving(bundle.manifest)
+        self.bundle = bundle
+        self.tokenizer = bundle.tokenizer()
+        self.precision = placement.precision
+        self._network = Network.load(bundle, placement)
+        self._outputs: dict[TokenSequence, Outputs] = {}
+
+    def encode(
+        self,
+        sequences: Iterable[TokenSequence],
+        on_progress: Callable[[int, int], None] | None = None,
+    ) -> dict[TokenSequence, Outputs]:
+        """Give the output row of each distinct sequence."""
+        wanted = list(dict.fromkeys(sequences))
+        new = [sequence for sequence in wanted if sequence not in self._outputs]
+        rows: list[Outputs] = []
+        for batch in batches(new):
+            rows.extend(self._network.infer(batch))
+            if on_progress:
+                on_progress(len(rows), len(new))
+        self._outputs.update(zip(new, rows, strict=True))
+        return {sequence: self._outputs[sequence] for sequence in wanted}
