@@ -19,7 +19,8 @@ from lexshift.corpus.index.corpus_index import CorpusIndex
 from lexshift.corpus.index.search import Term
 from lexshift.corpus.index.selection import Selection, Subcorpus
 from lexshift.corpus.readers.options import ReaderOptions
-from lexshift.gateway.server import Settings, private_gateway
+from lexshift.gateway.server import Settings
+from lexshift.local.private_gateway import private_gateway
 from lexshift.models.bundle import find_bundle, shipped_bundles
 from lexshift.text.periods import Years
 from lexshift.training.recipe import load_recipe

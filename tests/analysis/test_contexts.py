@@ -15,7 +15,8 @@ from helpers.tiny_models import context_recipe, make_bundle
 from helpers.usages import bank_pairs, context
 from lexshift.backends.in_process import InProcessBackend
 from lexshift.client import Client, Context, Error
-from lexshift.gateway.server import Settings, private_gateway
+from lexshift.gateway.server import Settings
+from lexshift.local.private_gateway import private_gateway
 from lexshift.models.heads import MeasureHead
 from lexshift.text.errors import InputError
 from lexshift.text.passage import Passage, passage_window

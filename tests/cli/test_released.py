@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from argparse import Namespace
 from pathlib import Path
 
 import pytest
@@ -11,6 +10,7 @@ from benchmarks.servers import GatewayProcess
 from helpers.tiny_models import make_bundle
 from helpers.usages import context
 from lexshift.cli.connection import connect
+from lexshift.cli.options.shared import ModelOptions
 from lexshift.client import Client
 from lexshift.models import bundle as bundles
 from lexshift.models.bundle import find_bundle
@@ -62,7 +62,7 @@ def test_a_bundle_keeps_its_partner_after_that_was_retrained(tiny, tiny_bert, re
     item = context("the [bank] of the {river}"), context("the [bank] lent {money}")
     changes = []
     for partners in ([], [str(tiny.folder)]):
-        with connect(Namespace(model=str(tiny_bert.folder), partner=partners)) as (client, name):
+        with connect(ModelOptions(model=str(tiny_bert.folder), partner=partners)) as (client, name):
             changes.append(next(client.compare_contexts([item], model=name)).change)
     assert changes[0] == changes[1] != 0
 

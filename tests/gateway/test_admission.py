@@ -22,7 +22,8 @@ from lexshift.gateway import limits
 from lexshift.gateway.fair_queue import FairQueue, Queues, caller
 from lexshift.gateway.limits import Capacity
 from lexshift.gateway.memory import working_bytes
-from lexshift.gateway.server import Settings, gateway_thread
+from lexshift.gateway.server import Settings
+from lexshift.local.private_gateway import gateway_thread
 from lexshift.models.bundle import find_bundle
 from lexshift.models.network import Network
 from lexshift.text.periods import Years

@@ -21,9 +21,9 @@ from helpers.tiny_models import make_bundle
 from helpers.usages import MONEY, RIVER, bank_pairs, bank_usages
 from lexshift.backends.in_process import InProcessBackend
 from lexshift.backends.logs import JsonFormatter
-from lexshift.cli.arguments import parse_arguments
 from lexshift.client import Client, Error, Usage
-from lexshift.gateway.server import Settings, private_gateway
+from lexshift.gateway.server import Settings
+from lexshift.local.private_gateway import private_gateway
 from lexshift.models.network import Network
 
 PAIRS = bank_pairs(600)
@@ -43,19 +43,6 @@ def gateway(folder):
 @pytest.fixture
 def successor(backbone, tmp_path):
     return make_bundle(tmp_path / "tiny", backbone, seed=1)
-
-
-def test_options_come_from_flags_or_variables(monkeypatch, capsys):
-    variables = {"PRELOAD": "a, b", "OFFER": "c", "MAX_STREAMS": "7", "ALLOW_INSECURE": "False"}
-    for name, value in variables.items():
-        monkeypatch.setenv(f"LEXSHIFT_{name}", value)
-    parsed = parse_arguments(["serve", "--offer=d"])
-    assert (parsed.preload, parsed.offer, parsed.max_streams) == (["a", "b"], ["d"], 7)
-    assert (parsed.allow_insecure, parsed.listen) == (False, "127.0.0.1:50051")
-    monkeypatch.setenv("LEXSHIFT_MAX_STREAMS", "0")
-    with pytest.raises(SystemExit):
-        parse_arguments(["serve"])
-    assert "--max-streams: '0' is not" in capsys.readouterr().err
 
 
 def test_reflection_lists_the_services(address):

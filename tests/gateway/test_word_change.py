@@ -10,7 +10,8 @@ from helpers.calling import scores_of
 from helpers.usages import MONEY, RIVER, bank_usages, marked
 from lexshift.backends.in_process import InProcessBackend
 from lexshift.client import Client, Error, Usage
-from lexshift.gateway.server import Settings, private_gateway
+from lexshift.gateway.server import Settings
+from lexshift.local.private_gateway import private_gateway
 
 CENTURIES = [(1700, 1799), (1800, 1899), (1900, 1999)]
 OLD, NEW = bank_usages(RIVER, 6), bank_usages(MONEY, 5)

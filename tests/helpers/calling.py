@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from benchmarks.servers import LEXSHIFT
 from lexshift.backends.in_process import InProcessBackend
 from lexshift.client import Client
-from lexshift.gateway.server import Settings, private_gateway
+from lexshift.gateway.server import Settings
+from lexshift.local.private_gateway import private_gateway
 
 TOKEN = "a-token-for-the-tests"
 

@@ -13,7 +13,8 @@ from lexshift.backends.in_process import InProcessBackend
 from lexshift.client import Client
 from lexshift.corpus.index.build import build_index
 from lexshift.gateway.limits import Capacity
-from lexshift.gateway.server import Settings, private_gateway
+from lexshift.gateway.server import Settings
+from lexshift.local.private_gateway import private_gateway
 from soak.bad_requests import ALLOWED_STATUSES, run_bad_requests
 from soak.faults import run_faults
 from soak.overload import run_overload

@@ -1,58 +1,38 @@
 """Connects a command to a gateway: the one that `--server` names, or a private one."""
 
-import os
-from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import platformdirs
-
-from lexshift.backends.protocol import Backend
+from lexshift import local
+from lexshift.cli.options.shared import ModelOptions, RemoteOptions
 from lexshift.client import Client, Tls
-from lexshift.gateway.limits import DEFAULT_CACHE_MIB
-from lexshift.gateway.server import Settings, private_gateway
-from lexshift.models.bundle import DEFAULT_MODEL, find_bundle, with_shipped_partners
+from lexshift.models.bundle import DEFAULT_MODEL, find_bundle
 
 
 @contextmanager
 def connect(
-    arguments: Namespace, corpus: Path | None = None, default: str = DEFAULT_MODEL
+    options: ModelOptions, corpus: Path | None = None, default: str = DEFAULT_MODEL
 ) -> Iterator[tuple[Client, str | None]]:
     """A client, and the name by which its gateway knows `--model`."""
-    if getattr(arguments, "server", None):
-        with _remote_client(arguments) as client:
-            yield client, arguments.model
+    if client := remote_client(options):
+        with client:
+            yield client, options.model
         return
-    bundle = find_bundle(arguments.model, default)
-    settings = Settings(
-        with_shipped_partners([*map(find_bundle, arguments.partner), bundle]),
-        in_process_backend,
-        corpus,
-        cache_bytes=DEFAULT_CACHE_MIB * 2**20,
-        cache_folder=cache_folder(),
-    )
-    with private_gateway(settings) as address, Client(address) as client:
+    bundle = find_bundle(options.model, default)
+    with local.connect(corpus, bundles=[*options.partner, bundle.folder]) as client:
         yield client, bundle.name
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("LEXSHIFT_CACHE") or platformdirs.user_cache_dir("lexshift"))
-
-
-def _remote_client(arguments: Namespace) -> Client:
-    files = (arguments.tls_ca, arguments.tls_cert, arguments.tls_key)
-    tls = (
-        Tls(*(path and path.read_bytes() for path in files))
-        if arguments.tls or any(files)
-        else None
-    )
-    token = arguments.token_file and arguments.token_file.read_text("utf-8-sig", errors="replace")
-    return Client(arguments.server, tls=tls, token=token)
-
-
-def in_process_backend() -> Backend:
-    # torch takes seconds to import, and a client or a gateway in front of Triton never needs it.
-    from lexshift.backends.in_process import InProcessBackend
-
-    return InProcessBackend()
+def remote_client(options: object) -> Client | None:
+    """A client of the gateway that `--server` names, if the command was given one."""
+    if not (isinstance(options, RemoteOptions) and options.server):
+        return None
+    files = (options.tls_ca, options.tls_cert, options.tls_key)
+    tls = None
+    if options.tls or any(files):
+        tls = Tls(*(path.read_bytes() if path else None for path in files))
+    token = None
+    if options.token_file:
+        token = options.token_file.read_text("utf-8-sig", errors="replace")
+    return Client(options.server, tls=tls, token=token)

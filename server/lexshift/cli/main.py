@@ -9,26 +9,27 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from lexshift.cli.arguments import parse_arguments
+from lexshift.cli.errors import UsageError
 from lexshift.text.errors import LexshiftError
 
-_OF_TRAINING = {"train", "ablate", "calibrate", "import", "matplotlib"}
+_OF_TRAINING = {"train", "ablate", "calibrate", "import"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = parse_arguments(argv)
+    """Run `lexshift` with these arguments, or with the process's, and give its exit status."""
+    arguments = sys.argv[1:] if argv is None else argv
+    command = arguments[0] if arguments else "lexshift"
     _set_up_process()
     from lexshift.client import Error  # gRPC reads its settings when it is imported
 
     try:
-        # Imported late, so that `--help` is quick and works with the SDK alone installed.
-        module = arguments.command + "_" * keyword.iskeyword(arguments.command)
-        importlib.import_module(f"lexshift.cli.commands.{module}").run(arguments)
-        sys.stdout.flush()
+        _run(command, arguments)
+    except UsageError as error:
+        return _fail(str(error), status=2)
     except ModuleNotFoundError as error:
-        extra = "training" if {arguments.command, error.name} & _OF_TRAINING else "server"
+        extra = "training" if command in _OF_TRAINING or error.name == "matplotlib" else "server"
         return _fail(
-            f"`{arguments.command}` needs the `{extra}` extra ({error.name} is missing): "
+            f"`{command}` needs the `{extra}` extra ({error.name} is missing): "
             f"pip install '.[{extra}]' in lexshift's folder"
         )
     except BrokenPipeError:
@@ -44,6 +45,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
+def _run(command: str, arguments: Sequence[str]) -> None:
+    # Both are imported late: the first so that a missing extra is one line, even with the SDK
+    # alone installed, and the second so that `--help` is quick.
+    from lexshift.cli.app import parse_options
+
+    if options := parse_options(arguments):
+        module = command + "_" * keyword.iskeyword(command)
+        importlib.import_module(f"lexshift.cli.commands.{module}").run(options)
+    sys.stdout.flush()
+
+
 def _set_up_process() -> None:
     # The same bytes in every locale.
     for stream in (sys.stdout, sys.stderr):
@@ -57,6 +69,6 @@ def _set_up_process() -> None:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 
 
-def _fail(message: str) -> int:
+def _fail(message: str, status: int = 1) -> int:
     print("lexshift:", *message.splitlines(), file=sys.stderr)
-    return 1
+    return status

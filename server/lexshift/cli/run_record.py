@@ -1,13 +1,13 @@
 """All that decides a run's figures, in a form that can be stored and replayed."""
 
 import json
-from argparse import Namespace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import ValidationError
 
+from lexshift.cli.options.corpus import ComparisonOptions
 from lexshift.client import CorpusStamp, ModelStamp, WordChange
 from lexshift.models.manifest import Section, describe_problems
 from lexshift.scoring.word_scoring import MEAN
@@ -29,10 +29,12 @@ class Settings(Section):
     drift: bool = True
 
     @classmethod
-    def from_arguments(cls, arguments: Namespace, **own: Any) -> Self:
-        check_periods(arguments.periods)
-        shared = ("periods", "sample_size", "seed", "group_by", "sampling", "word_scoring", "drift")
-        return cls(**{name: getattr(arguments, name) for name in shared}, **own)
+    def from_options(cls, options: ComparisonOptions, **own: Any) -> Self:
+        check_periods(options.periods)
+        shared = ("periods", "sample_size", "seed", "group_by", "sampling", "word_scoring")
+        return cls(
+            **{name: getattr(options, name) for name in shared}, drift=not options.no_drift, **own
+        )
 
 
 class RunRecord(Section):

@@ -1,11 +1,11 @@
 """What `demo`, `change`, `scan` and `replay` share: run the comparison, and write it out."""
 
-from argparse import Namespace
 from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
 
 from lexshift.cli.connection import connect
-from lexshift.cli.indexing import reading_of, temporary_index
+from lexshift.cli.indexing import reader_options, report_indexing
+from lexshift.cli.options.corpus import ChangeOptions, ReplayOptions, ScanOptions, StudyOptions
 from lexshift.cli.output.console import note
 from lexshift.cli.output.durel import write_durel
 from lexshift.cli.output.ranking import rank_words, write_ranking
@@ -14,45 +14,38 @@ from lexshift.cli.progress import progress_bar
 from lexshift.cli.run_record import RunRecord, Settings
 from lexshift.client import Client, WordChange
 from lexshift.corpus.index.corpus_index import CorpusIndex
-from lexshift.corpus.index.schema import is_index
+from lexshift.local.corpus import as_index
 from lexshift.models.bundle import find_bundle
-from lexshift.text.errors import InputError, NotFoundError
+from lexshift.text.errors import InputError
 
 Corpus = AbstractContextManager[Path | None]
 
 
-def corpus_of(arguments: Namespace) -> Corpus:
-    if bool(arguments.server) == bool(arguments.corpus):
+def corpus_of(options: ChangeOptions | ScanOptions | ReplayOptions, corpus: str | None) -> Corpus:
+    if bool(options.server) == bool(corpus):
         raise InputError("give either a corpus or --server, which answers from its own corpus")
-    if arguments.server:
+    if not corpus:
         return nullcontext()
-    source = Path(arguments.corpus)
-    if not source.exists():
-        raise NotFoundError(f"{source} does not exist")
-    if is_index(source):
-        return nullcontext(source)
-    if source.is_file() and not arguments.language:
-        raise InputError(f"{source} is not a corpus index; to read it as texts, give --language")
-    return temporary_index(source, arguments.language, reading_of(arguments))
+    return as_index(Path(corpus), options.language, reader_options(options), report_indexing)
 
 
 def run_study(
-    arguments: Namespace, settings: Settings, corpus: Corpus, replaying: RunRecord | None = None
+    options: StudyOptions, settings: Settings, corpus: Corpus, replaying: RunRecord | None = None
 ) -> None:
-    _check_destinations(arguments)
-    if not getattr(arguments, "server", None):  # before the wait for an index
-        bundle = find_bundle(arguments.model)
+    _check_destinations(options)
+    if not getattr(options, "server", None):  # before the wait for an index
+        bundle = find_bundle(options.model)
         if replaying:
             _check_same("model", replaying.model.revision, bundle.revision)
     with corpus as index:
         if index and replaying:
             with closing(CorpusIndex(index)) as opened:
                 _check_same("corpus", replaying.corpus.hash, opened.hash)
-        with connect(arguments, index) as (client, model):
+        with connect(options, index) as (client, model):
             if replaying:  # a server's model is known only now
                 for revision in (m.revision for m in client.list_models() if m.name == model):
                     _check_same("model", replaying.model.revision, revision)
-            changes = _compare(client, model, settings, bool(arguments.durel))
+            changes = _compare(client, model, settings, bool(options.durel))
     record = RunRecord.of(settings, changes)
     if replaying:
         _check_same("model", replaying.model.revision, record.model.revision)
@@ -62,13 +55,13 @@ def run_study(
 
     ranked = rank_words(changes)
     # Files first: a reader that closes the pipe must not cost the user these.
-    if arguments.record:
-        arguments.record.write_text(record.model_dump_json(indent=2) + "\n", "utf-8")
-    if arguments.report:
-        write_report(arguments.report, ranked, record)
-    if arguments.durel:
-        write_durel(arguments.durel, ranked)
-    write_ranking(arguments.format, ranked, record)
+    if options.record:
+        options.record.write_text(record.model_dump_json(indent=2) + "\n", "utf-8")
+    if options.report:
+        write_report(options.report, ranked, record)
+    if options.durel:
+        write_durel(options.durel, ranked)
+    write_ranking(options.format, ranked, record)
 
 
 def _compare(
@@ -86,14 +79,14 @@ def _compare(
         )
 
 
-def _check_destinations(arguments: Namespace) -> None:
+def _check_destinations(options: StudyOptions) -> None:
     """Before the long work. The suffixes keep a slip from overwriting the user's own files."""
     for flag, suffixes in (("report", (".html", ".htm")), ("record", (".json",))):
-        if path := getattr(arguments, flag):
+        if path := getattr(options, flag):
             if path.suffix.lower() not in suffixes or path.is_dir():
                 raise InputError(f"--{flag} must name a file that ends in {suffixes[0]}")
             path.parent.mkdir(parents=True, exist_ok=True)
-    if folder := arguments.durel:
+    if folder := options.durel:
         folder.mkdir(parents=True, exist_ok=True)
         if any(folder.iterdir()):
             raise InputError(f"{folder} is not empty; give --durel a new folder")

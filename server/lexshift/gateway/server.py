@@ -1,10 +1,8 @@
 """Starts and stops the gateway."""
 
 import asyncio
-import tempfile
-import threading
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -121,29 +119,3 @@ def _bind(server: grpc.aio.Server, listen: str, access: Access) -> int:
         return server.add_insecure_port(listen)
     except RuntimeError as error:
         raise SetupError(f"cannot listen on {listen}; is it in use?") from error
-
-
-@contextmanager
-def gateway_thread(settings: Settings, listen: str) -> Iterator[None]:
-    """Serve on another thread for the length of the block."""
-    loop = asyncio.new_event_loop()
-    thread = threading.Thread(target=loop.run_forever, name="gateway", daemon=True)
-    thread.start()
-    stack = AsyncExitStack()
-    try:
-        starting = stack.enter_async_context(running_gateway(settings, listen))
-        asyncio.run_coroutine_threadsafe(starting, loop).result()
-        yield
-    finally:
-        asyncio.run_coroutine_threadsafe(stack.aclose(), loop).result()
-        loop.call_soon_threadsafe(loop.stop)
-        thread.join()
-
-
-@contextmanager
-def private_gateway(settings: Settings) -> Iterator[str]:
-    """Serve at an address that only this user can reach."""
-    with tempfile.TemporaryDirectory(prefix="lexshift-") as folder:
-        address = f"unix:{folder}/gateway"
-        with gateway_thread(settings, address):
-            yield address

@@ -1,1 +1,1 @@
-"""One module for each command, with a `run` that takes its parsed arguments."""
+"""One module for each command, with a `run` that takes its options."""

@@ -1,12 +1,13 @@
 """`lexshift ablate`"""
 
 import shutil
-from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from lexshift.cli.connection import connect
+from lexshift.cli.options.shared import ModelOptions
+from lexshift.cli.options.training import AblateOptions
 from lexshift.cli.output.console import note, stamp_fields, write_rows
 from lexshift.cli.served import GatewayModel
 from lexshift.models.bundle import MANIFEST_FILE, Bundle, find_bundle
@@ -25,45 +26,43 @@ _RECIPE_FILE = "recipe.json"
 _STAGES_FOLDER = ".stages"  # many of the schemes begin alike
 
 
-def run(arguments: Namespace) -> None:
-    if arguments.model and arguments.figure != [3]:
+def run(options: AblateOptions) -> None:
+    if options.model and options.figure != (3,):
         raise InputError("--model is for --figure 3 alone; the others train their own models")
-    data = partial(data_folder, arguments.data)
+    data = partial(data_folder, options.data)
     # A finished model has been fitted to the dev words.
-    split = arguments.split or ("test" if arguments.model else "dev")
+    split = options.split or ("test" if options.model else "dev")
     name = "rushifteval" if split == "test" else "rusemshift"
     benchmark = BENCHMARKS[name]
     parts = {part: benchmark.read(data, split, part) for part in benchmark.parts}
-    arguments.out.mkdir(parents=True, exist_ok=True)
+    options.out.mkdir(parents=True, exist_ok=True)
     rows = []
-    for figure in arguments.figure or (1, 2, 3):
+    for figure in options.figure or (1, 2, 3):
         own: list[Row] = []
-        for setting, bundle in _bundles(arguments, figure):
+        for setting, bundle in _bundles(options, figure):
             for part in parts:
                 refuse_seen(bundle, name, part, parts[part].pairs)
                 if figure == 3:
                     refuse_fitted(bundle, parts[part])
-            own += _measure(figure, setting, bundle, list(parts.values()), arguments.partner)
-        plot_comparison(own, arguments.out / f"figure{figure}.png")
+            own += _measure(figure, setting, bundle, list(parts.values()), options.partner)
+        plot_comparison(own, options.out / f"figure{figure}.png")
         rows += own
-    shutil.rmtree(arguments.out / _STAGES_FOLDER, ignore_errors=True)
-    write_rows(arguments.format, rows)
+    shutil.rmtree(options.out / _STAGES_FOLDER, ignore_errors=True)
+    write_rows(options.format, rows)
 
 
-def _bundles(arguments: Namespace, figure: int) -> Iterator[tuple[str, Bundle]]:
-    if arguments.model:
-        yield arguments.model, find_bundle(arguments.model)
+def _bundles(options: AblateOptions, figure: int) -> Iterator[tuple[str, Bundle]]:
+    if options.model:
+        yield options.model, find_bundle(options.model)
         return
-    folder = Path(arguments.backbone)
-    backbone = BackboneSource(name=str(folder.resolve()) if folder.is_dir() else arguments.backbone)
-    scale = Scale(backbone, arguments.like, arguments.max_pairs, arguments.max_epochs)
-    for setting, recipe in list(
-        figure_recipes(figure, scale, partial(data_folder, arguments.data))
-    ):
-        yield setting, _trained(recipe, arguments, arguments.out / f"figure{figure}" / setting)
+    folder = Path(options.backbone)
+    backbone = BackboneSource(name=str(folder.resolve()) if folder.is_dir() else options.backbone)
+    scale = Scale(backbone, options.like, options.max_pairs, options.max_epochs)
+    for setting, recipe in list(figure_recipes(figure, scale, partial(data_folder, options.data))):
+        yield setting, _trained(recipe, options, options.out / f"figure{figure}" / setting)
 
 
-def _trained(recipe: PairRecipe, arguments: Namespace, out: Path) -> Bundle:
+def _trained(recipe: PairRecipe, options: AblateOptions, out: Path) -> Bundle:
     """What an earlier run finished is kept, if it had the same settings."""
     saved, settings = out / _RECIPE_FILE, recipe.model_dump_json(indent=2)
     if saved.exists() and saved.read_text("utf-8") != settings:
@@ -72,14 +71,14 @@ def _trained(recipe: PairRecipe, arguments: Namespace, out: Path) -> Bundle:
         note(f"training {recipe.name}")
         out.mkdir(parents=True, exist_ok=True)
         saved.write_text(settings, "utf-8")
-        train(recipe, partial(data_folder, arguments.data), out, arguments.out / _STAGES_FOLDER)
+        train(recipe, partial(data_folder, options.data), out, options.out / _STAGES_FOLDER)
     return Bundle.open(out)
 
 
 def _measure(
-    figure: int, setting: str, bundle: Bundle, parts: Sequence[Part], partners: list[str]
+    figure: int, setting: str, bundle: Bundle, parts: Sequence[Part], partners: tuple[str, ...]
 ) -> Iterator[Row]:
-    with connect(Namespace(model=str(bundle.folder), partner=partners)) as (client, name):
+    with connect(ModelOptions(model=str(bundle.folder), partner=partners)) as (client, name):
         model = GatewayModel(client, name)
         for scoring in bundle.manifest_as(PairManifest).scorings if figure == 3 else [None]:
             scored = [

@@ -1,27 +1,28 @@
 """`lexshift change`"""
 
 import os
-from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
+from lexshift.cli.options.corpus import ChangeOptions
 from lexshift.cli.run_record import Settings
 from lexshift.cli.study import corpus_of, run_study
 from lexshift.corpus.index.search import Term
 from lexshift.text.errors import InputError
 
 
-def run(arguments: Namespace) -> None:
-    words = arguments.words
-    if arguments.server:
-        if Path(arguments.corpus).exists():
+def run(options: ChangeOptions) -> None:
+    corpus: str | None = options.corpus
+    words = options.words
+    if options.server:
+        if Path(options.corpus).exists():
             raise InputError(
-                f"--server answers from the server's own corpus: leave out {arguments.corpus}, "
+                f"--server answers from the server's own corpus: leave out {options.corpus}, "
                 "or run from another folder if that is a word"
             )
-        words, arguments.corpus = [arguments.corpus, *words], None
-    settings = Settings.from_arguments(arguments, words=_terms(words))
-    run_study(arguments, settings, corpus_of(arguments))
+        words, corpus = (options.corpus, *words), None
+    settings = Settings.from_options(options, words=_terms(words))
+    run_study(options, settings, corpus_of(options, corpus))
 
 
 def _terms(given: Sequence[str]) -> dict[str, tuple[str, ...]]:

@@ -1,10 +1,10 @@
 """`lexshift contexts`"""
 
-from argparse import Namespace
 from collections.abc import Iterator
 from functools import partial
 
 from lexshift.cli.connection import connect
+from lexshift.cli.options.tables import ContextsOptions
 from lexshift.cli.output.console import write_results
 from lexshift.cli.user_table import Fields, cuts_a_word, report_problems, score_rows
 from lexshift.client import Context, ContextResult
@@ -34,21 +34,19 @@ _COLUMNS = (
 )
 
 
-def run(arguments: Namespace) -> None:
-    language = language_code(arguments.language) if arguments.language else None
-    table = read_table(arguments.file, [("context1", "context2")], _ALIASES, arguments.encoding)
+def run(options: ContextsOptions) -> None:
+    language = language_code(options.language) if options.language else None
+    table = read_table(options.file, [("context1", "context2")], _ALIASES, options.encoding)
     default = default_context_model(language)
-    with connect(arguments, default=default) as (client, model):
+    with connect(options, default=default) as (client, model):
         rows, stamp = score_rows(
             table,
             lambda row: (_read_context(row, 1, language), _read_context(row, 2, language)),
-            partial(
-                client.compare_contexts, model=model, language=language, blends=arguments.blend
-            ),
+            partial(client.compare_contexts, model=model, language=language, blends=options.blend),
             _describe,
             _COLUMNS,
         )
-    write_results(arguments.format, rows, stamp, _COLUMNS)
+    write_results(options.format, rows, stamp, _COLUMNS)
     report_problems(rows)
 
 

@@ -1,23 +1,22 @@
 """`lexshift data`"""
 
-from argparse import Namespace
-
+from lexshift.cli.options.training import DataOptions
 from lexshift.cli.output.console import note
 from lexshift.text.errors import InputError, LexshiftError, UnavailableError
 from lexshift.training.data.fetch import PUBLIC_SETS, fetch
 from lexshift.training.data.files import data_folder
 
 
-def run(arguments: Namespace) -> None:
-    data, failed = data_folder(arguments.data), []
-    if unknown := set(arguments.sets) - PUBLIC_SETS.keys():
+def run(options: DataOptions) -> None:
+    data, failed = data_folder(options.data), []
+    if unknown := set(options.sets) - PUBLIC_SETS.keys():
         raise InputError(f"unknown set {min(unknown)!r}; use one of {', '.join(PUBLIC_SETS)}")
     reachable = [
         name for name, each in PUBLIC_SETS.items() if each.downloads or (data / name).exists()
     ]
-    for name in arguments.sets or reachable:
+    for name in options.sets or reachable:
         try:
-            fetch(name, data, arguments.mirror)
+            fetch(name, data, options.mirror)
         except LexshiftError as error:
             note(str(error))
             failed.append(name)

@@ -1,14 +1,15 @@
 """`lexshift demo`"""
 
-from argparse import Namespace
 from importlib.metadata import distribution
 from pathlib import Path
 
-from lexshift.cli.indexing import temporary_index
+from lexshift.cli.indexing import report_indexing
+from lexshift.cli.options.corpus import DemoOptions
 from lexshift.cli.output.console import note
 from lexshift.cli.run_record import Settings
 from lexshift.cli.study import run_study
 from lexshift.corpus.readers.options import ReaderOptions
+from lexshift.local.corpus import as_index
 from lexshift.models.bundle import find_bundle
 from lexshift.text.periods import Years
 
@@ -18,14 +19,16 @@ PERIODS = (Years(1790, 1900), Years(1950, 2026))
 _SAMPLE_SIZE = 40  # below the default, for a shorter first wait
 
 
-def run(arguments: Namespace) -> None:
-    find_bundle(arguments.model).backbone.files()
+def run(options: DemoOptions) -> None:
+    find_bundle(options.model).backbone.files()
     note("The State of the Union addresses (American Presidency Project)")
     note(f"known to have changed: {', '.join(CHANGED)}")
     note(f"known to be stable: {', '.join(STABLE)}")
     words: dict[str, tuple[str, ...]] = dict.fromkeys(sorted(CHANGED + STABLE), ())
     settings = Settings(periods=PERIODS, words=words, sample_size=_SAMPLE_SIZE)
-    run_study(arguments, settings, temporary_index(speeches(), "en", ReaderOptions("utf-8")))
+    run_study(
+        options, settings, as_index(speeches(), "en", ReaderOptions("utf-8"), report_indexing)
+    )
 
 
 def speeches() -> Path:

@@ -1,6 +1,5 @@
 """`lexshift eval`"""
 
-from argparse import Namespace
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -9,6 +8,7 @@ from statistics import fmean
 from lexshift import client as sdk
 from lexshift.analysis.pair_scorer import find_scoring
 from lexshift.cli.connection import connect
+from lexshift.cli.options.training import EvalOptions
 from lexshift.cli.output.console import note, stamp_fields, write_csv_file, write_rows
 from lexshift.cli.served import GatewayModel, without_errors
 from lexshift.models.bundle import (
@@ -37,67 +37,67 @@ from lexshift.training.metrics import estimate
 _FOR_WORD_IN_CONTEXT = ("pairs", "word_scoring", "sampling", "humans", "errors", "curves")
 
 
-def run(arguments: Namespace) -> None:
-    is_cosimlex = arguments.benchmark.lower() == "cosimlex"
+def run(options: EvalOptions) -> None:
+    is_cosimlex = options.benchmark.lower() == "cosimlex"
     for option in _FOR_WORD_IN_CONTEXT if is_cosimlex else ("blend",):
-        if getattr(arguments, option):
-            raise InputError(f"--{option.replace('_', '-')} is not for {arguments.benchmark}")
+        if getattr(options, option):
+            raise InputError(f"--{option.replace('_', '-')} is not for {options.benchmark}")
     if is_cosimlex:
-        write_rows(arguments.format, _cosimlex(arguments))
+        write_rows(options.format, _cosimlex(options))
     else:
-        _word_in_context(arguments)
+        _word_in_context(options)
 
 
-def _word_in_context(arguments: Namespace) -> None:
-    benchmark = find_benchmark(arguments.benchmark)
-    (split,) = _among([arguments.split or benchmark.splits[0]], benchmark.splits, "--split")
-    data = partial(data_folder, arguments.data)
+def _word_in_context(options: EvalOptions) -> None:
+    benchmark = find_benchmark(options.benchmark)
+    (split,) = _among([options.split or benchmark.splits[0]], benchmark.splits, "--split")
+    data = partial(data_folder, options.data)
     parts = {
         name: benchmark.read(data, split, name)
-        for name in _among(arguments.part, benchmark.parts, "--part")
+        for name in _among(options.part, benchmark.parts, "--part")
     }
-    needs_anew = bool(arguments.word_scoring or arguments.sampling == "paper")
-    modes = dict.fromkeys(arguments.pairs or ["anew" if needs_anew else benchmark.default_pairs])
+    needs_anew = bool(options.word_scoring or options.sampling == "paper")
+    modes = dict.fromkeys(options.pairs or ["anew" if needs_anew else benchmark.default_pairs])
     if needs_anew and "anew" not in modes:
         raise InputError("--word-scoring and --sampling need --pairs anew")
-    if arguments.errors and "annotated" not in modes:
+    if options.errors and "annotated" not in modes:
         raise InputError("--errors needs --pairs annotated")
-    if (arguments.errors or arguments.curves or "anew" in modes) and not all(
+    if (options.errors or options.curves or "anew" in modes) and not all(
         part.words for part in parts.values()
     ):
         raise InputError("--errors, --curves and --pairs anew need usages of two periods")
-    if arguments.curves:
+    if options.curves:
         from lexshift.training.evaluation.plots import plot_curves  # fails now, if it is missing
 
-        arguments.curves.mkdir(parents=True, exist_ok=True)
-    if arguments.errors:
-        arguments.errors.parent.mkdir(parents=True, exist_ok=True)
+        options.curves.mkdir(parents=True, exist_ok=True)
+    if options.errors:
+        options.errors.parent.mkdir(parents=True, exist_ok=True)
 
     rows: list[Row] = []
-    with connect(arguments) as (client, name):
-        _check_model(_bundle_of(arguments, client), arguments, parts)
+    with connect(options) as (client, name):
+        _check_model(_bundle_of(options, client), options, parts)
         model = GatewayModel(client, name)
         if "annotated" in modes:
             scored = {name: figures.score_annotated(part, model) for name, part in parts.items()}
             rows += _rows(scored, {"split": split, "pairs": "annotated"}, model)
-            if arguments.errors:
+            if options.errors:
                 errors = [{"part": n} | row for n in scored for row in serious_errors(scored[n])]
-                write_csv_file(arguments.errors, errors or [{"part": None, "word": None}])
-        for scoring in (arguments.word_scoring or [MEAN]) if "anew" in modes else []:
+                write_csv_file(options.errors, errors or [{"part": None, "word": None}])
+        for scoring in (options.word_scoring or [MEAN]) if "anew" in modes else []:
             scored = {
-                name: figures.score_anew(part, model, scoring, arguments.sampling == "paper")
+                name: figures.score_anew(part, model, scoring, options.sampling == "paper")
                 for name, part in parts.items()
             }
             rows += _rows(scored, {"split": split, "pairs": "anew", "scoring": scoring}, model)
-        for name, part in parts.items() if arguments.humans else ():
+        for name, part in parts.items() if options.humans else ():
             rows += [{"split": split, "part": name} | row for row in annotator_figures(part)]
-        write_rows(arguments.format, rows)
+        write_rows(options.format, rows)
         if "anew" in modes:
             note("anew: the set's annotated usages, paired again, and not sampled from a corpus")
-        if arguments.curves:
+        if options.curves:
             points = list(sampling_curves(list(parts.values()), model))
-            write_csv_file(arguments.curves / "curves.csv", points)
-            plot_curves(points, arguments.curves / "curves.png")
+            write_csv_file(options.curves / "curves.csv", points)
+            plot_curves(points, options.curves / "curves.png")
 
 
 def _rows(scored: Mapping[str, figures.Scored], setting: Row, model: GatewayModel) -> list[Row]:
@@ -107,26 +107,26 @@ def _rows(scored: Mapping[str, figures.Scored], setting: Row, model: GatewayMode
     return [row | stamp_fields(model.stamp) for row in rows]
 
 
-def _bundle_of(arguments: Namespace, client: sdk.Client) -> Bundle | None:
-    if not arguments.server:
-        return find_bundle(arguments.model)
-    name = arguments.model or DEFAULT_MODEL
+def _bundle_of(options: EvalOptions, client: sdk.Client) -> Bundle | None:
+    if not options.server:
+        return find_bundle(options.model)
+    name = options.model or DEFAULT_MODEL
     revisions = {model.revision for model in client.list_models() if model.name == name}
     return next((each for each in shipped_revisions().values() if each.revision in revisions), None)
 
 
-def _check_model(bundle: Bundle | None, arguments: Namespace, parts: Mapping[str, Part]) -> None:
+def _check_model(bundle: Bundle | None, options: EvalOptions, parts: Mapping[str, Part]) -> None:
     if bundle is None:
         raise InputError(
             "the server's model is not one that ships, so its training data cannot be checked; "
             "give its bundle's folder with --model, without --server"
         )
-    benchmark = arguments.benchmark
-    for scoring in arguments.word_scoring:
+    benchmark = options.benchmark
+    for scoring in options.word_scoring:
         find_scoring(bundle, scoring)
     for name, part in parts.items():
         refuse_seen(bundle, benchmark, name, part.pairs)
-        if set(arguments.word_scoring) - {MEAN}:
+        if set(options.word_scoring) - {MEAN}:
             refuse_fitted(bundle, part)
     for name, part in parts.items():
         if uses := other_uses(bundle, part) & {"calibration", "stopping"}:
@@ -135,12 +135,12 @@ def _check_model(bundle: Bundle | None, arguments: Namespace, parts: Mapping[str
         note(f"{bundle.name} was trained elsewhere: make sure that it has not seen {benchmark}")
 
 
-def _cosimlex(arguments: Namespace) -> list[Row]:
-    if arguments.split == "dev":
+def _cosimlex(options: EvalOptions) -> list[Row]:
+    if options.split == "dev":
         raise InputError("CoSimLex has no dev set")
-    data = data_folder(arguments.data)
-    parts = _among(arguments.part, cosimlex.LANGUAGES, "--part")
-    rows = [row for part in parts for row in _cosimlex_language(arguments, data, part)]
+    data = data_folder(options.data)
+    parts = _among(options.part, cosimlex.LANGUAGES, "--part")
+    rows = [row for part in parts for row in _cosimlex_language(options, data, part)]
     for blend in dict.fromkeys(row["blend"] for row in rows) if len(parts) > 1 else ():
         own = [row for row in rows if row["blend"] == blend]
         means = {name: fmean(row[name] for row in own) for name in ("subtask1", "subtask2")}
@@ -148,13 +148,11 @@ def _cosimlex(arguments: Namespace) -> list[Row]:
     return rows
 
 
-def _cosimlex_language(arguments: Namespace, data: Path, language: str) -> Iterator[Row]:
+def _cosimlex_language(options: EvalOptions, data: Path, language: str) -> Iterator[Row]:
     gold = cosimlex.read_cosimlex(data, language)
     sent = [(sdk.Context(**vars(a)), sdk.Context(**vars(b))) for a, b in gold.contexts]
-    with connect(arguments, default=default_context_model(language)) as (client, model):
-        stream = client.compare_contexts(
-            sent, model=model, language=language, blends=arguments.blend
-        )
+    with connect(options, default=default_context_model(language)) as (client, model):
+        stream = client.compare_contexts(sent, model=model, language=language, blends=options.blend)
         results = without_errors(stream, len(sent))
     for blend in results[0].blends:
         predicted = [(each.blends[blend].first, each.blends[blend].second) for each in results]

@@ -1,9 +1,14 @@
 """`lexshift index`"""
 
-from argparse import Namespace
+from lexshift.cli.indexing import reader_options, report_indexing
+from lexshift.cli.options.corpus import IndexOptions
+from lexshift.corpus.index.build import build_index
+from lexshift.text.errors import InputError
 
-from lexshift.cli.indexing import index_source, reading_of
 
-
-def run(arguments: Namespace) -> None:
-    index_source(arguments.source, arguments.language, arguments.out, reading_of(arguments))
+def run(options: IndexOptions) -> None:
+    if not options.language:
+        raise InputError("give the language of the texts, such as --language en")
+    report_indexing(
+        build_index(options.source, options.language, options.out, reader_options(options))
+    )

@@ -1,23 +1,27 @@
 """`lexshift replay`"""
 
 import os
-from argparse import Namespace
+from dataclasses import replace
 
+from lexshift.cli.options.corpus import ReplayOptions
 from lexshift.cli.run_record import read_record
 from lexshift.cli.study import corpus_of, run_study
 from lexshift.models.bundle import shipped_revisions
 from lexshift.models.triton_contract import PRECISION_VARIABLE
 
 
-def run(arguments: Namespace) -> None:
-    record = read_record(arguments.file)
-    arguments.model = arguments.model or record.model.name
-    arguments.language = arguments.language or record.corpus.language
-    if not getattr(arguments, "server", None):
+def run(options: ReplayOptions) -> None:
+    record = read_record(options.file)
+    options = replace(
+        options,
+        model=options.model or record.model.name,
+        language=options.language or record.corpus.language,
+    )
+    if not options.server:
         from lexshift.models.precision import can_run  # a mere client need not import torch
 
-        if arguments.model == record.model.name and record.model.revision in shipped_revisions():
-            arguments.model = record.model.revision  # the name may have other weights by now
+        if options.model == record.model.name and record.model.revision in shipped_revisions():
+            options = replace(options, model=record.model.revision)
         if can_run(record.model.precision):
             os.environ.setdefault(PRECISION_VARIABLE, record.model.precision)
-    run_study(arguments, record.settings, corpus_of(arguments), replaying=record)
+    run_study(options, record.settings, corpus_of(options, options.corpus), replaying=record)

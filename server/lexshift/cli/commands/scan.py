@@ -1,11 +1,10 @@
 """`lexshift scan`"""
 
-from argparse import Namespace
-
+from lexshift.cli.options.corpus import ScanOptions
 from lexshift.cli.run_record import Settings
 from lexshift.cli.study import corpus_of, run_study
 
 
-def run(arguments: Namespace) -> None:
-    settings = Settings.from_arguments(arguments, candidates=arguments.candidates)
-    run_study(arguments, settings, corpus_of(arguments))
+def run(options: ScanOptions) -> None:
+    settings = Settings.from_options(options, candidates=options.candidates)
+    run_study(options, settings, corpus_of(options, options.corpus))

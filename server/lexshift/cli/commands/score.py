@@ -1,10 +1,10 @@
 """`lexshift score`"""
 
-from argparse import Namespace
 from collections.abc import Iterator
 from functools import partial
 
 from lexshift.cli.connection import connect
+from lexshift.cli.options.tables import ScoreOptions
 from lexshift.cli.output.console import write_results
 from lexshift.cli.user_table import Fields, cuts_a_word, report_problems, score_rows
 from lexshift.client import PairResult, Usage
@@ -15,10 +15,10 @@ from lexshift.text.language import language_code
 _COLUMNS = ("line", "id", "word1", "word2", "score", "truncated", "cuts_word", "error")
 
 
-def run(arguments: Namespace) -> None:
-    language = language_code(arguments.language) if arguments.language else None
-    table = read_table(arguments.file, PAIR_LAYOUTS, PAIR_ALIASES, arguments.encoding)
-    with connect(arguments) as (client, model):
+def run(options: ScoreOptions) -> None:
+    language = language_code(options.language) if options.language else None
+    table = read_table(options.file, PAIR_LAYOUTS, PAIR_ALIASES, options.encoding)
+    with connect(options) as (client, model):
         rows, stamp = score_rows(
             table,
             partial(_read_pair, language=language),
@@ -26,7 +26,7 @@ def run(arguments: Namespace) -> None:
             _describe,
             _COLUMNS,
         )
-    write_results(arguments.format, rows, stamp, _COLUMNS)
+    write_results(options.format, rows, stamp, _COLUMNS)
     report_problems(rows)
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import signal
-from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -12,62 +11,64 @@ from lexshift.backends.local_triton import LocalTritonBackend
 from lexshift.backends.logs import log, log_bug, log_to_stderr
 from lexshift.backends.protocol import Backend
 from lexshift.backends.triton import TritonBackend
-from lexshift.cli.connection import cache_folder, in_process_backend
+from lexshift.cli.options.serve import ServeOptions
 from lexshift.gateway.access import is_loopback, load_access
 from lexshift.gateway.limits import Capacity
 from lexshift.gateway.server import Gateway, Settings, running_gateway
+from lexshift.local.backend import in_process_backend
+from lexshift.local.private_gateway import cache_folder
 from lexshift.models.bundle import Bundle, shipped_bundles, shipped_revisions
 from lexshift.text.errors import InputError, LexshiftError, NotFoundError
 from lexshift.training.export import export_model
 
 
-def run(arguments: Namespace) -> None:
-    settings = _settings(arguments)
+def run(options: ServeOptions) -> None:
+    settings = _settings(options)
     log_to_stderr()
-    asyncio.run(_Process(arguments, settings).run())
+    asyncio.run(_Process(options, settings).run())
 
 
-def _settings(arguments: Namespace) -> Settings:
+def _settings(options: ServeOptions) -> Settings:
     access = load_access(
-        arguments.tls_cert, arguments.tls_key, arguments.tls_client_ca, arguments.token_file
+        options.tls_cert, options.tls_key, options.tls_client_ca, options.token_file
     )
-    if not (is_loopback(arguments.listen) or access.is_secure or arguments.allow_insecure):
+    if not (is_loopback(options.listen) or access.is_secure or options.allow_insecure):
         raise InputError(
-            f"listening on {arguments.listen} needs TLS (--tls-cert, --tls-key) and either "
+            f"listening on {options.listen} needs TLS (--tls-cert, --tls-key) and either "
             "--token-file or --tls-client-ca; on a network that you trust, --allow-insecure"
         )
-    metrics = arguments.metrics_listen
-    if metrics and not (is_loopback(metrics) or arguments.allow_open_metrics):
+    metrics = options.metrics_listen
+    if metrics and not (is_loopback(metrics) or options.allow_open_metrics):
         raise InputError(
             f"metrics on {metrics} would be open to all; confirm with --allow-open-metrics"
         )
     return Settings(
-        bundles=_bundles(arguments),
-        make_backend=_backend(arguments.triton),
-        corpus=arguments.corpus,
-        preload=arguments.preload,
+        bundles=_bundles(options),
+        make_backend=_backend(options.triton),
+        corpus=options.corpus,
+        preload=options.preload,
         access=access,
-        capacity=Capacity(arguments.max_streams, arguments.max_queued_tokens),
+        capacity=Capacity(options.max_streams, options.max_queued_tokens),
         metrics_listen=metrics,
-        canary_seconds=arguments.canary_seconds,
-        drain_seconds=arguments.drain_seconds,
-        cache_bytes=arguments.cache_mib * 2**20,
+        canary_seconds=options.canary_seconds,
+        drain_seconds=options.drain_seconds,
+        cache_bytes=options.cache_mib * 2**20,
         cache_folder=cache_folder(),
     )
 
 
-def _bundles(arguments: Namespace) -> list[Bundle]:
+def _bundles(options: ServeOptions) -> list[Bundle]:
     shipped = shipped_revisions()
     added = [
         shipped[each] if each in shipped and not Path(each).is_dir() else Bundle.open(Path(each))
-        for each in arguments.bundle
+        for each in options.bundle
     ]
     bundles = shipped_bundles() + added
     names = dict.fromkeys(bundle.name for bundle in bundles)
-    for name in arguments.offer:
+    for name in options.offer:
         if name not in names:
             raise NotFoundError(f"unknown model {name!r}; use one of {', '.join(names)}")
-    offered = [bundle for bundle in bundles if bundle.name in (arguments.offer or names)]
+    offered = [bundle for bundle in bundles if bundle.name in (options.offer or names)]
     by_revision = shipped | {bundle.revision: bundle for bundle in added}
     partners = []
     for bundle in offered:
@@ -80,8 +81,8 @@ def _bundles(arguments: Namespace) -> list[Bundle]:
     return partners + offered
 
 
-def _backend(tritons: list[str]) -> Callable[[], Backend]:
-    if tritons == ["local"]:
+def _backend(tritons: tuple[str, ...]) -> Callable[[], Backend]:
+    if tritons == ("local",):
         return partial(LocalTritonBackend, partial(export_model, link_backbone=True))
     if "local" in tritons:
         raise InputError("--triton takes either `local` or addresses, not both")
@@ -91,8 +92,8 @@ def _backend(tritons: list[str]) -> Callable[[], Backend]:
 class _Process:
     """Answers signals: SIGHUP reloads the bundles; SIGTERM drains, and a second ends the drain."""
 
-    def __init__(self, arguments: Namespace, settings: Settings) -> None:
-        self._arguments = arguments
+    def __init__(self, options: ServeOptions, settings: Settings) -> None:
+        self._options = options
         self._settings = settings
         self._reload = asyncio.Event()
         self._gateway: Gateway | None = None
@@ -115,7 +116,7 @@ class _Process:
             self._cutting_short = asyncio.create_task(self._gateway.server.stop(None))
 
     async def _serve(self) -> None:
-        listen = self._arguments.listen
+        listen = self._options.listen
         async with running_gateway(self._settings, listen) as gateway:
             self._gateway = gateway
             # With many calls open, the collector would keep walking all that was imported.
@@ -125,7 +126,7 @@ class _Process:
             while await self._reload.wait():
                 self._reload.clear()
                 try:
-                    await gateway.catalog.replace(_bundles(self._arguments))
+                    await gateway.catalog.replace(_bundles(self._options))
                 except LexshiftError as error:
                     log("reload failed", reason=str(error))
                 except Exception as error:
