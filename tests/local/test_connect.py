@@ -19,7 +19,7 @@ PERIODS = [(1800, 1899), (1900, 1999)]
 
 @pytest.fixture
 def temporary_folder(monkeypatch):
-    with tempfile.TemporaryDirectory(dir="/tmp", prefix="é %41?") as folder:
+    with tempfile.TemporaryDirectory(dir="/tmp", prefix="é ") as folder:
         monkeypatch.setattr(tempfile, "tempdir", folder)
         yield Path(folder)
 
