@@ -1,19 +1,12 @@
 """What users stored with an earlier release. That release wrote the files in `released`."""
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
 
-from benchmarks.servers import GatewayProcess
-from helpers.tiny_models import make_bundle
-from helpers.usages import context
-from lexshift.cli.connection import connect
-from lexshift.cli.options.shared import ModelOptions
-from lexshift.client import Client
-from lexshift.models import bundle as bundles
-from lexshift.models.bundle import find_bundle
+from lexshift.models.bundle import find_bundle, missing_partner
+from lexshift.text.errors import NotFoundError
 
 STORED = Path(__file__).parents[1] / "released"
 REVISIONS = {
@@ -35,48 +28,28 @@ def test_a_stored_record_replays_on_a_stored_index(lexshift):
 
 
 @pytest.mark.parametrize(("revision", "name"), REVISIONS.items())
-def test_every_released_model_is_found_by_its_revision(revision, name):
-    found = find_bundle(revision)
-    assert (found.name, found.revision) == (name, revision)
+def test_a_released_revision_is_shipped_or_the_error_says_where_it_is(revision, name):
+    if find_bundle(name).revision == revision:
+        assert find_bundle(revision).name == name
+    else:
+        with pytest.raises(NotFoundError, match=rf"bundles/(earlier/)?{name}.* lexshift 0\.1\.0"):
+            find_bundle(revision)
 
 
-@pytest.fixture
-def retrained(tiny, backbone, tmp_path, monkeypatch):
-    """A release that ships `tiny` with new weights, and keeps the old."""
-    shutil.copytree(tiny.folder, tmp_path / "earlier" / "tiny-old")
-    monkeypatch.setattr(bundles, "_SHIPPED", tmp_path / "shipped")
-    monkeypatch.setattr(bundles, "_EARLIER", tmp_path / "earlier")
-    return make_bundle(tmp_path / "shipped" / "tiny", backbone, seed=1)
+def test_a_bundle_takes_a_partner_that_is_not_shipped_from_a_folder(
+    lexshift, tiny, tiny_bert, tmp_path
+):
+    (tmp_path / "c.csv").write_text(
+        "word1,word2,context1,context2\nbank,river,the bank of the river,the river bank\n"
+    )
+    command = ("contexts", tmp_path / "c.csv", "--model", tiny_bert.folder)
+    for refused in (command, ("serve", "--bundle", tiny_bert.folder)):
+        status, _, notes = lexshift(*refused)
+        assert status == 1
+        assert f"revision {tiny.revision} of 'tiny'" in notes
+        assert "--partner (to `serve`, with --bundle)" in notes
+    assert lexshift(*command, "--partner", tiny.folder)[0] == 0
 
 
-def test_a_record_replays_after_its_model_was_retrained(lexshift, tiny, retrained, tmp_path):
-    index, record = STORED / "index-1.db", tmp_path / "run.json"
-    change = ("change", index, "bank", "--periods", "1800-1899,1900-1999", "--no-drift")
-    before = lexshift(*change, "--model", tiny.folder, "--record", record, "--format", "json")[1]
-    assert retrained.revision in lexshift(*change, "--model", "tiny", "--format", "json")[1]
-    assert tiny.revision in before
-    assert lexshift("replay", record, index, "--format", "json")[1] == before
-
-
-def test_a_bundle_keeps_its_partner_after_that_was_retrained(tiny, tiny_bert, retrained):
-    item = context("the [bank] of the {river}"), context("the [bank] lent {money}")
-    changes = []
-    for partners in ([], [str(tiny.folder)]):
-        with connect(ModelOptions(model=str(tiny_bert.folder), partner=partners)) as (client, name):
-            changes.append(next(client.compare_contexts([item], model=name)).change)
-    assert changes[0] == changes[1] != 0
-
-
-def test_a_gateway_offers_an_earlier_revision_in_place_of_the_present_one():
-    options = ("--bundle", "755fdc590f68", "--offer", "large")
-    with GatewayProcess(*options) as gateway, Client(gateway.address) as client:
-        assert [(m.name, m.revision) for m in client.list_models()] == [("large", "755fdc590f68")]
-
-
-def test_a_server_with_another_revision_is_refused_before_any_work(lexshift, address, tmp_path):
-    record = json.loads((STORED / "results-1.json").read_bytes())["run"]
-    record["model"]["name"] = "tiny"
-    record["settings"]["periods"] = record["settings"]["periods"][:1]  # which a run would refuse
-    (tmp_path / "run.json").write_text(json.dumps(record))
-    notes = lexshift("replay", tmp_path / "run.json", "--server", address)[2]
-    assert "made with the model d333a1659818" in notes
+def test_the_error_for_a_partner_that_was_once_shipped_names_its_folder():
+    assert "bundles/earlier/large-755fdc590f68" in missing_partner("mine", "large", "755fdc590f68")

@@ -12,7 +12,7 @@ from transformers import AutoModel
 from helpers.tiny_models import make_backbone
 from lexshift.models import attention
 from lexshift.models.backbone import Backbone
-from lexshift.models.bundle import Bundle, shipped_revisions
+from lexshift.models.bundle import Bundle, shipped_bundles
 from lexshift.models.fusion import fuse
 from lexshift.models.manifest import BackboneSource
 from lexshift.models.network import Network
@@ -132,7 +132,7 @@ def test_the_revision_follows_content_and_not_layout(tiny, copy):
 
 
 def test_shipped_bundles_are_small_and_pin_their_backbones():
-    bundles = shipped_revisions().values()
+    bundles = shipped_bundles()
     sizes = [sum(path.stat().st_size for path in each.folder.iterdir()) for each in bundles]
     assert max(sizes) <= 15e6
     assert sum(sizes) <= 40e6

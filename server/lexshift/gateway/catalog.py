@@ -11,7 +11,7 @@ from lexshift.gateway.fair_queue import Queues
 from lexshift.gateway.loaded_model import LoadedModel
 from lexshift.gateway.output_cache import OutputCache
 from lexshift.models.backbone import TOKENIZER_FILE
-from lexshift.models.bundle import Bundle
+from lexshift.models.bundle import Bundle, missing_partner
 from lexshift.text.errors import NotFoundError, SetupError
 
 
@@ -57,10 +57,7 @@ class Catalog:
     async def _load_partner(self, owner: str, name: str, revision: str) -> LoadedModel:
         """What `owner` fitted to a partner holds only for those very weights."""
         if revision not in self.by_revision:
-            raise SetupError(
-                f"{owner!r} blends in revision {revision} of {name!r}, which is not on offer; "
-                "serve that bundle too, or make this one again"
-            )
+            raise SetupError(missing_partner(owner, name, revision))
         return await self.load(self.by_revision[revision])
 
     async def preload(self, name: str) -> None:

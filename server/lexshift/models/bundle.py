@@ -23,6 +23,7 @@ from lexshift.models.manifest import (
     describe_problems,
     is_context_encoder,
 )
+from lexshift.models.releases import where_released
 from lexshift.text.errors import InputError, NotFoundError, SetupError
 from lexshift.text.tokens import SpanTokenizer, WindowFormat
 from lexshift.text.usage import Usage
@@ -34,7 +35,6 @@ SEEN_TENSOR = "seen"  # among the weights: a fingerprint of each training pair
 DEFAULT_MODEL = "base"
 
 _SHIPPED = Path(__file__).parent / "bundles"
-_EARLIER = _SHIPPED / "earlier"
 _PROBE_FORMAT = WindowFormat(side_tokens=64)
 
 Kind = TypeVar("Kind", PairManifest, ContextManifest)
@@ -42,12 +42,15 @@ Kind = TypeVar("Kind", PairManifest, ContextManifest)
 
 @dataclass(frozen=True)
 class Bundle:
+    """A folder that holds a model: its manifest, and the weights that training added."""
+
     folder: Path
     manifest: Manifest
     revision: str  # changes whenever the manifest or the weights do
 
     @classmethod
     def open(cls, folder: Path) -> Self:
+        """Read and check the manifest, and compute the revision."""
         label = f"the bundle {folder.name!r}"
         for name in (MANIFEST_FILE, WEIGHTS_FILE):
             if not (folder / name).is_file():
@@ -88,11 +91,12 @@ class Bundle:
         return {name: revision for each in scorings for name, revision in each.partners.items()}
 
     def seen_pairs(self) -> set[int] | None:
-        """None for a model that was trained elsewhere."""
+        """A fingerprint of each training pair; None for a model that was trained elsewhere."""
         seen = load_file(self.folder / WEIGHTS_FILE).get(SEEN_TENSOR)
         return None if seen is None else set(seen.tolist())
 
     def manifest_as(self, kind: type[Kind]) -> Kind:
+        """The manifest, if the model is of the kind that the caller needs."""
         if not isinstance(self.manifest, kind):
             raise InputError(
                 f"{self.name!r} compares {self.manifest.purpose}; choose a model that compares "
@@ -115,6 +119,7 @@ class Bundle:
 
 
 def make_probe(tokenizer: SpanTokenizer, usage: Usage) -> Probe:
+    """Record how the tokenizer splits a usage, so that a change in it can be noticed."""
     sequence = tokenizer.sequence(tokenizer.window(usage, _PROBE_FORMAT))
     return Probe(
         text=usage.text,
@@ -126,6 +131,7 @@ def make_probe(tokenizer: SpanTokenizer, usage: Usage) -> Probe:
 
 
 def check_name(name: str) -> str:
+    """Give `name` back if a model may be called so."""
     try:
         return TypeAdapter[str](ModelName).validate_python(name)
     except ValidationError as error:
@@ -135,16 +141,13 @@ def check_name(name: str) -> str:
 
 
 def default_context_model(language: str | None) -> str:
+    """The shipped model that compares two words in context in this language."""
     return "willgo-en" if language == "en" else "willgo-multi"
 
 
 def shipped_bundles() -> list[Bundle]:
-    return _bundles_in(_SHIPPED)
-
-
-def shipped_revisions() -> dict[str, Bundle]:
-    """With those that an earlier release shipped, to which stored records and bundles point."""
-    return {bundle.revision: bundle for bundle in (*_bundles_in(_EARLIER), *shipped_bundles())}
+    """The models that come with lexshift."""
+    return [Bundle.open(path.parent) for path in sorted(_SHIPPED.glob(f"*/{MANIFEST_FILE}"))]
 
 
 def find_bundle(name_or_folder: str | None, default: str = DEFAULT_MODEL) -> Bundle:
@@ -161,8 +164,13 @@ def find_bundle(name_or_folder: str | None, default: str = DEFAULT_MODEL) -> Bun
         return shipped[name_or_folder]
     if Path(name_or_folder).is_dir():
         return Bundle.open(Path(name_or_folder))
-    if bundle := shipped_revisions().get(name_or_folder):
-        return bundle
+    for bundle in shipped.values():
+        if bundle.revision == name_or_folder:
+            return bundle
+    if source := where_released(name_or_folder):
+        raise NotFoundError(
+            f"revision {name_or_folder} is no longer shipped; copy {source}, and give that folder"
+        )
     raise NotFoundError(
         f"unknown model {name_or_folder!r}; use one of {', '.join(shipped)}, or a bundle's folder"
     )
@@ -172,9 +180,15 @@ def with_shipped_partners(bundles: Sequence[Bundle]) -> list[Bundle]:
     """`bundles`, after the shipped models that their blends need and that are not among them."""
     missing = {revision for bundle in bundles for revision in bundle.partners.values()}
     missing -= {bundle.revision for bundle in bundles}
-    shipped = shipped_revisions().values() if missing else ()
+    shipped = shipped_bundles() if missing else ()
     return [*(bundle for bundle in shipped if bundle.revision in missing), *bundles]
 
 
-def _bundles_in(folder: Path) -> list[Bundle]:
-    return [Bundle.open(path.parent) for path in sorted(folder.glob(f"*/{MANIFEST_FILE}"))]
+def missing_partner(owner: str, name: str, revision: str) -> str:
+    """The message for a bundle that blends in a revision which is not at hand."""
+    source = where_released(revision) or f"the bundle {name!r} as it was when {owner!r} was made"
+    return (
+        f"{owner!r} blends in revision {revision} of {name!r}, which is not on offer; copy "
+        f"{source} and give its folder with --partner (to `serve`, with --bundle), or make "
+        f"{owner!r} again"
+    )

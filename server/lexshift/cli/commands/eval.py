@@ -16,7 +16,7 @@ from lexshift.models.bundle import (
     Bundle,
     default_context_model,
     find_bundle,
-    shipped_revisions,
+    shipped_bundles,
 )
 from lexshift.scoring.word_scoring import MEAN
 from lexshift.text.errors import InputError
@@ -112,7 +112,7 @@ def _bundle_of(options: EvalOptions, client: sdk.Client) -> Bundle | None:
         return find_bundle(options.model)
     name = options.model or DEFAULT_MODEL
     revisions = {model.revision for model in client.list_models() if model.name == name}
-    return next((each for each in shipped_revisions().values() if each.revision in revisions), None)
+    return next((each for each in shipped_bundles() if each.revision in revisions), None)
 
 
 def _check_model(bundle: Bundle | None, options: EvalOptions, parts: Mapping[str, Part]) -> None:

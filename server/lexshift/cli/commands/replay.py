@@ -6,7 +6,6 @@ from dataclasses import replace
 from lexshift.cli.options.corpus import ReplayOptions
 from lexshift.cli.run_record import read_record
 from lexshift.cli.study import corpus_of, run_study
-from lexshift.models.bundle import shipped_revisions
 from lexshift.models.triton_contract import PRECISION_VARIABLE
 
 
@@ -20,8 +19,6 @@ def run(options: ReplayOptions) -> None:
     if not options.server:
         from lexshift.models.precision import can_run  # a mere client need not import torch
 
-        if options.model == record.model.name and record.model.revision in shipped_revisions():
-            options = replace(options, model=record.model.revision)
         if can_run(record.model.precision):
             os.environ.setdefault(PRECISION_VARIABLE, record.model.precision)
     run_study(options, record.settings, corpus_of(options, options.corpus), replaying=record)

@@ -17,7 +17,7 @@ from lexshift.gateway.limits import Capacity
 from lexshift.gateway.server import Gateway, Settings, running_gateway
 from lexshift.local.backend import in_process_backend
 from lexshift.local.private_gateway import cache_folder
-from lexshift.models.bundle import Bundle, shipped_bundles, shipped_revisions
+from lexshift.models.bundle import Bundle, find_bundle, missing_partner, shipped_bundles
 from lexshift.text.errors import InputError, LexshiftError, NotFoundError
 from lexshift.training.export import export_model
 
@@ -58,9 +58,8 @@ def _settings(options: ServeOptions) -> Settings:
 
 
 def _bundles(options: ServeOptions) -> list[Bundle]:
-    shipped = shipped_revisions()
     added = [
-        shipped[each] if each in shipped and not Path(each).is_dir() else Bundle.open(Path(each))
+        Bundle.open(Path(each)) if Path(each).is_dir() else find_bundle(each)
         for each in options.bundle
     ]
     bundles = shipped_bundles() + added
@@ -69,14 +68,12 @@ def _bundles(options: ServeOptions) -> list[Bundle]:
         if name not in names:
             raise NotFoundError(f"unknown model {name!r}; use one of {', '.join(names)}")
     offered = [bundle for bundle in bundles if bundle.name in (options.offer or names)]
-    by_revision = shipped | {bundle.revision: bundle for bundle in added}
+    by_revision = {bundle.revision: bundle for bundle in bundles}
     partners = []
     for bundle in offered:
         for name, revision in bundle.partners.items():
             if revision not in by_revision:
-                raise NotFoundError(
-                    f"{bundle.name!r} needs revision {revision} of {name!r}; add it with --bundle"
-                )
+                raise NotFoundError(missing_partner(bundle.name, name, revision))
             partners.append(by_revision[revision])
     return partners + offered
 
