@@ -45,7 +45,7 @@ class Attempts:
         now = time.monotonic()
         self._give_up_at = self._give_up_at or now + self._resume_seconds
         if not (passing and self._is_under_way and now < self._give_up_at):
-            raise translate(error, self.address) from error
+            raise translate(error, self.address, was_under_way=self._is_under_way) from error
         # Jittered, so that the clients of a dead gateway do not all return together.
         pause = self._pause * random.uniform(0.5, 1)
         time.sleep(pause if self.timeout is None else min(pause, self.timeout))

@@ -22,7 +22,8 @@ class Error(Exception):
         return self.message
 
 
-def translate(error: grpc.RpcError, address: str) -> Error:
+def translate(error: grpc.RpcError, address: str, *, was_under_way: bool = False) -> Error:
+    """`was_under_way` means that the gateway had answered, so the settings are not at fault."""
     message = error.details() or error.code().name
     if error.code() == grpc.StatusCode.DEADLINE_EXCEEDED:
         message = f"{address} did not finish in time; raise the timeout"
@@ -30,7 +31,9 @@ def translate(error: grpc.RpcError, address: str) -> Error:
         message = f"{address} is not a lexshift gateway, or is too old for this call"
     elif error.code() == grpc.StatusCode.UNAVAILABLE and not is_from_gateway(error):
         message = (
-            f"cannot reach a gateway at {address}; check that `lexshift serve` runs there, "
+            f"the connection to {address} was lost, and the gateway did not come back"
+            if was_under_way
+            else f"cannot reach a gateway at {address}; check that `lexshift serve` runs there, "
             "with matching TLS settings"
         )
     return Error(error.code().name, message, request_id(error))

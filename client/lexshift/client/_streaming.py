@@ -31,10 +31,19 @@ def exchange(
     """
     stream = _Stream(attempts, start_call)
     sent: deque[list[Item | UnsendableError]] = deque()
+    answered = 0
 
     def answers() -> Iterator[tuple[Any, Any]]:
-        response = stream.receive()
+        nonlocal answered
+        try:
+            response = stream.receive()
+        except Error as error:
+            if not answered:
+                raise
+            message = f"the stream broke after {answered:,} results: {error}"
+            raise Error(error.code, message, error.request_id) from error.__cause__
         results = iter(response.results)
+        answered += len(sent[0])
         for item in sent.popleft():
             yield item if isinstance(item, UnsendableError) else next(results), response.model
 
@@ -86,8 +95,8 @@ class _Stream:
         if response.model.revision != self._revision:
             raise Error(
                 "ABORTED",
-                f"the stream broke, and the model went from revision {self._revision} "
-                f"to {response.model.revision} meanwhile; start again, so as not to mix scores",
+                f"the model went from revision {self._revision} to {response.model.revision} "
+                "meanwhile; start again, so as not to mix scores",
             )
         self._unanswered.popleft()
         self._attempts.note_progress(renews_budget=True)

@@ -33,8 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             f"pip install '.[{extra}]' in lexshift's folder"
         )
     except BrokenPipeError:
-        # The reader has had enough, as with `| head`. Python would flush again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()  # the reader has had enough, as with `| head`
         return 141
     except (LexshiftError, Error) as error:
         return _fail(str(error))
@@ -69,6 +68,15 @@ def _set_up_process() -> None:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 
 
+def _discard_output() -> None:
+    """Python would try again at exit to write what standard output has refused."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def _fail(message: str, status: int = 1) -> int:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        _discard_output()
     print("lexshift:", *message.splitlines(), file=sys.stderr)
     return status

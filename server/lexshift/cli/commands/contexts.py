@@ -5,8 +5,7 @@ from functools import partial
 
 from lexshift.cli.connection import connect
 from lexshift.cli.options.tables import ContextsOptions
-from lexshift.cli.output.console import write_results
-from lexshift.cli.user_table import Fields, cuts_a_word, report_problems, score_rows
+from lexshift.cli.user_table import Fields, cuts_a_word, score_table
 from lexshift.client import Context, ContextResult
 from lexshift.corpus.readers.marked import has_marks, read_marked
 from lexshift.corpus.readers.pair_table import read_offsets
@@ -39,15 +38,14 @@ def run(options: ContextsOptions) -> None:
     table = read_table(options.file, [("context1", "context2")], _ALIASES, options.encoding)
     default = default_context_model(language)
     with connect(options, default=default) as (client, model):
-        rows, stamp = score_rows(
+        score_table(
             table,
             lambda row: (_read_context(row, 1, language), _read_context(row, 2, language)),
             partial(client.compare_contexts, model=model, language=language, blends=options.blend),
             _describe,
             _COLUMNS,
+            options.format,
         )
-    write_results(options.format, rows, stamp, _COLUMNS)
-    report_problems(rows)
 
 
 def _read_context(row: TableRow, side: int, language: str | None) -> Context:

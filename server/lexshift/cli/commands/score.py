@@ -5,8 +5,7 @@ from functools import partial
 
 from lexshift.cli.connection import connect
 from lexshift.cli.options.tables import ScoreOptions
-from lexshift.cli.output.console import write_results
-from lexshift.cli.user_table import Fields, cuts_a_word, report_problems, score_rows
+from lexshift.cli.user_table import Fields, cuts_a_word, score_table
 from lexshift.client import PairResult, Usage
 from lexshift.corpus.readers.pair_table import PAIR_ALIASES, PAIR_LAYOUTS, read_pair
 from lexshift.corpus.readers.table import TableRow, read_table
@@ -19,15 +18,14 @@ def run(options: ScoreOptions) -> None:
     language = language_code(options.language) if options.language else None
     table = read_table(options.file, PAIR_LAYOUTS, PAIR_ALIASES, options.encoding)
     with connect(options) as (client, model):
-        rows, stamp = score_rows(
+        score_table(
             table,
             partial(_read_pair, language=language),
             partial(client.score_pairs, model=model),
             _describe,
             _COLUMNS,
+            options.format,
         )
-    write_results(options.format, rows, stamp, _COLUMNS)
-    report_problems(rows)
 
 
 def _read_pair(row: TableRow, language: str | None) -> tuple[Usage, Usage]:
