@@ -7,7 +7,8 @@ from lexshift.cli.connection import connect
 from lexshift.cli.indexing import reader_options, report_indexing
 from lexshift.cli.options.corpus import ChangeOptions, ReplayOptions, ScanOptions, StudyOptions
 from lexshift.cli.output.console import note
-from lexshift.cli.output.durel import write_durel
+from lexshift.cli.output.durel import durel_files
+from lexshift.cli.output.files import write_file
 from lexshift.cli.output.ranking import rank_words, write_ranking
 from lexshift.cli.output.report.page import write_report
 from lexshift.cli.progress import progress_bar
@@ -60,7 +61,8 @@ def run_study(
     if options.report:
         write_report(options.report, ranked, record)
     if options.durel:
-        write_durel(options.durel, ranked)
+        for name, table in durel_files(ranked):
+            write_file(options.durel / name, table)
     write_ranking(options.format, ranked, record)
 
 

@@ -1,22 +1,17 @@
 """Writes results to standard output as a table, CSV or JSON, and notes to standard error."""
 
-import csv
 import json
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TextIO
 
 import regex
 from rich.cells import cell_len
 
+from lexshift.cli.output.files import write_file
+from lexshift.cli.output.spreadsheet import Row, csv_text
 from lexshift.client import ModelStamp
-
-Row = Mapping[str, Any]
-
-# A spreadsheet runs a cell that starts like this as a formula.
-_FORMULA_START = regex.compile(r'[\s"]*[=+\-@]|[\t\r]')
 
 
 def note(message: str) -> None:
@@ -48,7 +43,7 @@ def write_results(
         document = {"results": rows, **(more or {}), **stamp, "lexshift": version("lexshift")}
         print(json.dumps(document, ensure_ascii=False, indent=2))
     elif form == "csv":
-        _write_csv([{**row, **stamp} for row in rows], sys.stdout)
+        sys.stdout.write(_csv([{**row, **stamp} for row in rows]))
     else:
         _write_table(rows, columns)
         if model:
@@ -65,13 +60,8 @@ def write_rows(form: str, rows: Sequence[Row]) -> None:
 
 
 def write_csv_file(path: Path, rows: Sequence[Row]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        _write_csv(_filled(rows), file)
-
-
-def as_text_cell(text: str) -> str:
-    """Text that a spreadsheet will not run."""
-    return "'" + text if _FORMULA_START.match(text) else text
+    """Rows that need not have the same fields."""
+    write_file(path, _csv(_filled(rows)))
 
 
 def _filled(rows: Sequence[Row]) -> list[Row]:
@@ -79,15 +69,9 @@ def _filled(rows: Sequence[Row]) -> list[Row]:
     return [blank | dict(row) for row in rows]
 
 
-def _write_csv(rows: Sequence[Row], file: TextIO) -> None:
-    columns = [name for name, value in rows[0].items() if not isinstance(value, dict | tuple)]
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows([_csv_cell(row[name]) for name in columns] for row in rows)
-
-
-def _csv_cell(value: object) -> object:
-    return as_text_cell(one_line(value)) if isinstance(value, str) else value
+def _csv(rows: Sequence[Row]) -> str:
+    plain = [name for name, value in rows[0].items() if not isinstance(value, dict | tuple)]
+    return csv_text(rows, plain)
 
 
 def _write_table(rows: Sequence[Row], columns: Sequence[str]) -> None:
