@@ -22,7 +22,7 @@ from lexshift.corpus.index import writer
 from lexshift.corpus.index.build import build_index
 from lexshift.corpus.index.corpus_index import CorpusIndex
 from lexshift.corpus.index.selection import Selection, Subcorpus
-from lexshift.corpus.readers import files
+from lexshift.corpus.readers import limits
 from lexshift.corpus.readers.dates import years_in_cell
 from lexshift.corpus.readers.options import ReaderOptions
 from lexshift.text.errors import InputError
@@ -112,7 +112,7 @@ def test_dates_in_any_spelling(cell, years):
 
 
 @pytest.mark.parametrize(
-    "cell", ["04/07/63", "44927", "", "1863 (printed 1901)", "unknown", "1500 BC", "-1200"]
+    "cell", ["04/07/63", "14927", "", "1863 (printed 1901)", "unknown", "1500 BC", "-1200"]
 )
 def test_an_unclear_date_is_never_guessed(cell):
     with pytest.raises(InputError, match="date"):
@@ -122,7 +122,7 @@ def test_an_unclear_date_is_never_guessed(cell):
 def test_dates_come_from_names_and_folders_and_every_other_file_is_listed(index, find):
     good = ["1801.txt", "a_1802-07-04.TXT", "1800/04.07.1803.txt", "18040704 речь.txt"]
     good += ["1805/ch/one.txt", "1806-1809.txt"]
-    undated = ["notes.txt", "12345.txt", "1984 (1949).txt", "1805.pdf", "1850/page_1950.txt"]
+    undated = ["notes.txt", "12345.txt", "1984 (1949).txt", "1805.pdf", "1850/speech_1950.txt"]
     broken = {"1806.txt": b" \n", "1807.txt": bytes(range(256)), "1808.txt.gz": b"\x1f\x8bcut"}
     broken |= dict.fromkeys(["a.zip", "a.xlsx", "a.parquet", "a.csv", "a.jsonl"], b"PK")
     texts = {name: f"A bank of {number}." for number, name in enumerate(good + undated)}
@@ -179,7 +179,7 @@ def test_no_file_takes_a_date_or_a_name_that_is_not_its_own(index, find, tmp_pat
 
 
 def test_an_oversize_file_is_refused_before_it_is_unpacked(index, monkeypatch):
-    monkeypatch.setattr(files, "MAX_FILE_BYTES", 10**6)
+    monkeypatch.setattr(limits, "MAX_WHOLE_BYTES", 10**6)
     summary = index({"1900.txt.gz": gzip.compress(b"a " * 10**7), "1950.txt": "The bank."})
     assert "split it" in summary.left_out[0].reason
 

@@ -1,33 +1,35 @@
-"""Users' files as text."""
+"""Turns the bytes of users' files into text."""
 
 import chardet
 
 from lexshift.text.errors import InputError
 
+# These spell other scripts with ASCII, so English such as "~{abcd~}" would pass for them.
+_NEVER_GUESSED = ("hz", "utf-7")
 
-def decode(data: bytes, encoding: str | None = None) -> str:
-    """The file's characters, with line ends as saved. The encoding is detected unless given."""
-    if encoding is None:
-        _refuse_damaged_utf8(data)
-        encoding = chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
+
+def detect_encoding(data: bytes) -> str:
+    """The name of the codec that `data`, or the file that begins with it, is written in."""
+    encoding = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.ALL & ~chardet.EncodingEra.MAINFRAME,
+        exclude_encodings=_NEVER_GUESSED,
+        max_bytes=len(data) + 1,
+        compat_names=False,
+    )["encoding"]
     if encoding is None:
         raise InputError("not a text file; save it as plain text in UTF-8")
+    return "utf-8" if encoding == "ascii" else encoding
+
+
+def decode(data: bytes, encoding: str) -> str:
+    """The characters of `data`, with line ends as they were saved."""
     try:
         return data.decode(encoding).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"line {line} cannot be read as {encoding}; retype it, or give another --encoding"
+        ) from error
     except (UnicodeError, LookupError) as error:
         raise InputError(f"cannot be read as {encoding}; save it as UTF-8") from error
-
-
-def _refuse_damaged_utf8(data: bytes) -> None:
-    """One bad byte makes UTF-8 pass for a legacy encoding, which would garble the rest."""
-    try:
-        data.decode()
-    except UnicodeDecodeError as error:
-        text = data.decode(errors="replace")
-        bad = text.count("\ufffd")
-        if len(text) - len(text.encode("ascii", "ignore")) - bad >= bad:
-            line = data.count(b"\n", 0, error.start) + 1
-            raise InputError(
-                f"UTF-8 with a damaged character on line {line}; retype it, "
-                "or give --encoding if the file is not UTF-8"
-            ) from error

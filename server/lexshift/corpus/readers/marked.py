@@ -9,11 +9,12 @@ _TAG = re.compile(r"(</?strong>)", re.IGNORECASE)
 
 
 def has_marks(marked: str) -> bool:
+    """Whether a passage marks its words with tags."""
     return bool(_TAG.search(marked))
 
 
 def read_marked(marked: str, form1: str) -> Passage:
-    """`form1` tells which word is the first: the tags come in the order of the text."""
+    """The passage without its tags. `form1` tells which of the marked words is word 1."""
     parts = _TAG.split(marked)
     if [tag.lower() for tag in parts[1::2]] != ["<strong>", "</strong>"] * 2:
         raise InputError("mark exactly two words, each as <strong>word</strong>")

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
-from lexshift.corpus.readers.table import TableRow
+from lexshift.corpus.readers.table import TableRow, read_table
 from lexshift.corpus.words import locate
 from lexshift.text.errors import InputError
 from lexshift.text.usage import Usage
@@ -21,8 +22,13 @@ PAIR_ALIASES = {
 _WHOLE_NUMBER = re.compile(r"\s*([+-]?\d{1,9})(?:[.,]0{1,2})?\s*")
 
 
+def read_pair_table(path: Path, encoding: str | None = None) -> list[TableRow]:
+    """The rows of a table of pairs, each ready for `read_pair`."""
+    return read_table(path, PAIR_LAYOUTS, PAIR_ALIASES, encoding)
+
+
 def read_offsets(row: TableRow, columns: Sequence[str]) -> list[int] | None:
-    """None if the row gives none of them. Some without the others are never ignored."""
+    """The numbers in `columns`, or None if all are blank. A row that fills only some is refused."""
     if not any(row.cells.get(column, "").strip() for column in columns):
         return None
     offsets = []
@@ -37,10 +43,13 @@ def read_offsets(row: TableRow, columns: Sequence[str]) -> list[int] | None:
 
 
 def row_word(row: TableRow) -> str:
+    """The word that a row is about, or an empty string if it gives only offsets."""
     return row.cells.get("word") or row.cells.get("lemma", "")
 
 
 def read_pair(row: TableRow, language: str | None) -> tuple[Usage, Usage]:
+    """A row's two usages: at its offsets, or else wherever its word is found."""
+
     def usage(side: int) -> Usage:
         text = row.cells[f"text{side}"]
         if offsets := read_offsets(row, (f"start{side}", f"end{side}")):

@@ -1,184 +1,252 @@
-"""From a source's files to dated documents."""
+"""Sorts the files of a source into texts, tables of texts, and tables about the texts."""
 
-import json
+import logging
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path, PurePosixPath
 
-from lexshift.corpus.readers.dates import years_in_cell, years_in_name
-from lexshift.corpus.readers.decoding import decode
-from lexshift.corpus.readers.document import Document, Skipped
-from lexshift.corpus.readers.files import SourceFile, local_file, open_source
-from lexshift.corpus.readers.metadata import Catalogue, Description
-from lexshift.corpus.readers.options import ReaderOptions
-from lexshift.corpus.readers.table import Table, TableRow, check_unique
-from lexshift.corpus.readers.table_formats import is_table, read_tables
-from lexshift.text.errors import InputError
-from lexshift.text.periods import Years
-
-_TEXT_SUFFIXES = (".txt", ".text", ".md", "")
-_NO_HEADER = (
-    "no header with a text column and a date column, or with a file column; "
-    "name them with --text-column and --date-column"
+from lexshift.corpus.readers import columns
+from lexshift.corpus.readers.date_pattern import DatePattern
+from lexshift.corpus.readers.dating import PathDates
+from lexshift.corpus.readers.document import Skipped
+from lexshift.corpus.readers.document_sources import (
+    DocumentSource,
+    TableSource,
+    TextSource,
+    table_name,
 )
+from lexshift.corpus.readers.file_format import Dating, TableFormat, TextFormat
+from lexshift.corpus.readers.files import SourceFile, given_file
+from lexshift.corpus.readers.folders import Listing, list_source
+from lexshift.corpus.readers.limits import within_memory
+from lexshift.corpus.readers.metadata import MetadataTables, UnclearTableError
+from lexshift.corpus.readers.options import ReaderOptions
+from lexshift.corpus.readers.registry import format_of, table_format_of
+from lexshift.corpus.readers.rows import Table, column_name
+from lexshift.text.errors import InputError
 
+__all__ = ["DocumentSource", "open_corpus"]
 
-@dataclass(frozen=True)
-class DocumentSource:
-    """A file that holds documents: a text, with its years, or else a table."""
-
-    file: SourceFile
-    reading: ReaderOptions
-    years: Years | None = None
-    metadata: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def name(self) -> str:
-        return self.file.name
-
-    def signature(self) -> str:
-        """Changes whenever the documents could."""
-        return json.dumps([self.file.digest(), self.years, self.metadata])
-
-    def documents(self) -> Iterator[Document | Skipped]:
-        reading = self.reading
-        if self.years:
-            text = decode(self.file.read(), reading.encoding)
-            if not text.strip():
-                raise InputError("empty")
-            yield Document(self.file.name, self.years, "name or metadata", self.metadata, text)
-            return
-        for label, table in read_tables(self.file, reading.is_header, reading.encoding):
-            if table and reading.text_in(table.columns):
-                yield from _table_documents(self.file.name + label, table, self.metadata, reading)
+_log = logging.getLogger(__name__)
+_ABOUT_THE_CORPUS = re.compile(
+    r"(?:read_?me|licen[cs]e|copying|changelog|citation)(?:[-_.]\w\w)?", re.I
+)
 
 
 @contextmanager
 def open_corpus(
     source: Path, options: ReaderOptions, skipped: list[Skipped], index: Path
 ) -> Iterator[list[DocumentSource]]:
-    """The sources of documents under `source`. Files that give none are added to `skipped`."""
-    with open_source(source, index, skipped) as files:
-        yield _find_sources(files, options, skipped)
+    """The sources of documents under `source`. Files that give none are added to `skipped`.
+
+    `index` is where the index goes, so that it is not taken for a text if it lies among them.
+    """
+    pattern = DatePattern(options.date_pattern) if options.date_pattern else None
+    with list_source(source, index, options.encoding, skipped) as listing:
+        yield _Survey(listing, options, pattern, skipped).sources()
+        _report_guessed_encodings(listing.files)
 
 
-def _find_sources(
-    files: Sequence[SourceFile], reading: ReaderOptions, left_out: list[Skipped]
-) -> list[DocumentSource]:
-    texts = [file for file in files if file.suffix in _TEXT_SUFFIXES]
-    catalogue = Catalogue(texts, reading)
-    if reading.metadata:
-        _add_named_metadata(reading, catalogue, left_out)
-    holders = []
-    # Tables first, because they may date the texts.
-    for file in [file for file in files if file.suffix not in _TEXT_SUFFIXES] + texts:
+class _Survey:
+    """Looks through a source's files once, before any document is read."""
+
+    def __init__(
+        self,
+        listing: Listing,
+        options: ReaderOptions,
+        pattern: DatePattern | None,
+        skipped: list[Skipped],
+    ) -> None:
+        self._options = options
+        self._pattern = pattern
+        self._skipped = skipped
+        self._rate = partial(columns.header_rating, options=options)
+        self._texts: dict[SourceFile, TextFormat] = {}
+        self._tables: dict[SourceFile, TableFormat] = {}
+        self._companions: dict[SourceFile, Sequence[SourceFile]] = {}
+        self._sort_files(listing)
+        self._paths = PathDates([*self._texts, *self._tables], options, pattern)
+        ids = {file: self._text_ids(file) for file in self._texts}
+        self._metadata = MetadataTables(ids, options, pattern)
+        # The headings of each table that could hold the columns that the user named.
+        self._headings: dict[str, Sequence[str]] = {}
+
+    def sources(self) -> list[DocumentSource]:
+        sources: list[DocumentSource] = []
+        # Tables come first, because they may date the texts.
+        for file, table_format in self._tables.items():
+            with self._skipping(file):
+                if sheets := self._sheets_of_texts(file, table_format):
+                    sources.append(self._table_source(file, table_format, sheets))
+        if self._options.metadata:
+            self._add_named_table(self._options.metadata)
+        self._check_named_columns()
+        return sources + [self._text_source(file) for file in self._texts]
+
+    @contextmanager
+    def _skipping(self, file: SourceFile) -> Iterator[None]:
         try:
-            if file.suffix in _TEXT_SUFFIXES:
-                holders.append(_dated_text(file, catalogue.descriptions[file.name], reading))
-            elif not is_table(file):
-                raise InputError("neither a text (.txt) nor a table (CSV, XLSX, JSONL, Parquet)")
-            elif _holds_texts(file, reading, catalogue, left_out):
-                holders.append(DocumentSource(file, reading, None, _folder_field(file)))
+            with within_memory():
+                yield
+        except UnclearTableError:
+            raise
         except InputError as error:
-            left_out.append(Skipped(file.name, str(error)))
-    return holders
+            self._skipped.append(Skipped(file.name, str(error)))
 
+    def _sort_files(self, listing: Listing) -> None:
+        unknown: dict[SourceFile, str] = {}
+        for file in listing.files:
+            try:
+                if _ABOUT_THE_CORPUS.fullmatch(file.stem):
+                    raise InputError("notes about the corpus, to judge by its name")
+                found = format_of(file)
+            except InputError as error:
+                unknown[file] = str(error)
+                continue
+            if isinstance(found, TableFormat):
+                self._tables[file] = found
+            else:
+                self._texts[file] = found
+                self._companions[file] = found.companions(file, listing) if found.companions else ()
+        for companion in {each for files in self._companions.values() for each in files}:
+            for group in (unknown, self._texts, self._tables):
+                group.pop(companion, None)
+        self._skipped += [Skipped(file.name, reason) for file, reason in unknown.items()]
 
-def _add_named_metadata(
-    reading: ReaderOptions, catalogue: Catalogue, left_out: list[Skipped]
-) -> None:
-    assert reading.metadata
-    file, problems = local_file(reading.metadata, reading.metadata.name), list[Skipped]()
-    try:
-        if not is_table(file) or _holds_texts(file, reading, catalogue, problems):
-            raise InputError("not a table with a file column, and without a text column")
-        if problems and not catalogue.descriptions:
-            raise InputError(problems[0].reason)
-    except InputError as error:
-        raise InputError(f"{reading.metadata}: {error}") from error
-    left_out += problems
+    def _text_ids(self, file: SourceFile) -> list[str]:
+        ids = self._texts[file].ids
+        if ids and (self._tables or self._options.metadata):
+            with suppress(InputError):  # it is reported when the file is read
+                return list(ids(file))
+        return []
 
+    def _sheets_of_texts(self, file: SourceFile, table_format: TableFormat) -> list[str]:
+        """Tables that describe other files are taken as metadata instead."""
+        sheets = []
+        for table in table_format.read(file, self._rate):
+            name, folder = table_name(file, table), file.path.parent
+            text = columns.text_column(table.headings, self._options)
+            # ParlaMint's metadata has a column "Body", for the house of parliament.
+            is_surely_texts = text and (self._options.text_column or "text" in column_name(text))
+            naming = None if is_surely_texts else self._metadata.naming_column(table, folder)
+            if naming and text and not _is_label(table, text):
+                naming = None
+            if naming or text or self._rate(table.headings):
+                self._headings[name] = table.headings
+            if naming:
+                self._skipped += self._metadata.add(name, folder, table, naming)
+            elif not text and self._metadata.add_sidecar(file, table):
+                continue
+            elif problem := self._why_no_texts(table, text):
+                self._skipped.append(Skipped(name, problem))
+            else:
+                sheets.append(table.sheet)
+        return sheets
 
-def _holds_texts(
-    file: SourceFile, reading: ReaderOptions, catalogue: Catalogue, left_out: list[Skipped]
-) -> bool:
-    """A table that describes other files goes into the catalogue instead."""
-    holds_texts = False
-    for label, table in read_tables(file, reading.is_header, reading.encoding):
-        if table is None:
-            left_out.append(Skipped(file.name + label, _NO_HEADER))
-        elif reading.text_in(table.columns):
-            holds_texts = True
-        elif not catalogue.has_files:
-            left_out.append(Skipped(file.name + label, _NO_HEADER))
-        else:
-            left_out += catalogue.add(file.name + label, file.path.parent, table)
-    return holds_texts
-
-
-def _dated_text(
-    file: SourceFile, described: Sequence[Description], reading: ReaderOptions
-) -> DocumentSource:
-    dates = sorted({years_in_cell(each.date) for each in described if each.date})
-    if len(dates) > 1:
-        raise InputError(f"the metadata dates it both {dates[0]} and {dates[1]}")
-    metadata = _folder_field(file)
-    for description in described:
-        metadata |= description.fields
-    return DocumentSource(
-        file, reading, dates[0] if dates else _years_of(file.path, reading), metadata
-    )
-
-
-def _years_of(path: PurePosixPath, reading: ReaderOptions) -> Years:
-    def read(kind: str, name: str) -> Years | None:
+    def _why_no_texts(self, table: Table, text: str | None) -> str | None:
+        if not table.first_rows:
+            return "no rows under the header" if table.headings else "empty"
+        if not table.headings:
+            return table.first_rows[0].problem or "empty"
+        has = f"it has {columns.listed(table.headings)}"
+        if not text:
+            names_files = ", and none that names the files (--file-column)" if self._texts else ""
+            return f"no column of texts (--text-column){names_files}; {has}"
         try:
-            return years_in_name(name) if reading.date_from in (None, kind) else None
+            if columns.date_column(table.sample(), self._options):
+                return None
         except InputError as error:
-            raise InputError(f"its {kind} {error}") from error
-
-    named = read("name", path.stem)
-    folder = next(filter(None, (read("folder", part) for part in path.parent.parts[::-1])), None)
-    if named and folder:
-        # In 1850/page_1950.txt the number is no year. A folder may still stand for a decade.
-        last = folder.last + (9 if folder.first == folder.last and folder.first % 10 == 0 else 0)
-        if not folder.first <= named.first <= named.last <= last:
-            raise InputError(
-                f"its name says {named.short} and its folder {folder.short}; "
-                "choose with --date-from name or --date-from folder"
-            )
-    if years := named or folder:
-        return years
-    raise InputError("no year in its name, its folder's name or a metadata table")
-
-
-def _folder_field(file: SourceFile) -> dict[str, str]:
-    return {"folder": file.path.parent.as_posix()} if file.path.parent.name else {}
-
-
-def _table_documents(
-    name: str, table: Table, shared: dict[str, str], reading: ReaderOptions
-) -> Iterator[Document | Skipped]:
-    text, date = reading.text_in(table.columns) or "", reading.date_in(table.columns) or ""
-    check_unique(table.columns, [text, date])
-
-    def document(number: int, row: TableRow) -> Document:
-        if row.problem or not row.cells.get(text, "").strip():
-            raise InputError(row.problem or "no text")
-        fields = {
-            column: value.strip()
-            for column, value in row.cells.items()
-            if column not in ("", text, date) and value.strip()
-        }
-        title = fields.get("title") or fields.get("id") or f"row {number}"
-        years = years_in_cell(row.cells.get(date, ""))
-        return Document(
-            f"{name}: {title[:200]}", years, f"column {date}", shared | fields, row.cells[text]
+            return str(error)
+        if self._options.date_from in ("name", "folder") or self._pattern:
+            return None
+        return (
+            f"no date column; {has}. Name it with --date-column, or date the whole table with "
+            "--date-from name or folder"
         )
 
-    for number, row in enumerate(table.rows, start=1):
+    def _add_named_table(self, path: Path) -> None:
         try:
-            yield document(number, row)
+            file, is_used = given_file(path, self._options.encoding), False
+            headings: list[str] = []
+            for table in table_format_of(file).read(file, self._rate):
+                name = table_name(file, table)
+                headings += table.headings
+                if naming := self._metadata.naming_column(table, PurePosixPath()):
+                    self._skipped += self._metadata.add(name, PurePosixPath(), table, naming)
+                    self._headings[name], is_used = table.headings, True
+            if not is_used:
+                raise InputError(
+                    f"none of its columns names a text file: {columns.listed(headings)}; "
+                    "check the names, or give --file-column"
+                )
+        except UnclearTableError:
+            raise
         except InputError as error:
-            yield Skipped(f"{name}, line {row.line}", str(error))
+            raise InputError(f"{path}: {error}") from error
+
+    def _check_named_columns(self) -> None:
+        """A mistyped column must not leave the texts to be dated by their names."""
+        if not self._headings:
+            return
+        options = self._options
+        named = {"--date-column": options.date_column, "--file-column": options.file_column}
+        for option, chosen in named.items():
+            if chosen and not any(columns.named(each, chosen) for each in self._headings.values()):
+                name, headings = next(iter(self._headings.items()))
+                raise InputError(
+                    f"{option}: no table has a column {chosen!r}; "
+                    f"{name} has {columns.listed(headings)}"
+                )
+
+    def _path_dating(self, file: SourceFile) -> Dating | str | None:
+        try:
+            return self._paths.dating(file)
+        except InputError as error:
+            return str(error)
+
+    def _table_source(
+        self, file: SourceFile, table_format: TableFormat, sheets: list[str]
+    ) -> TableSource:
+        return TableSource(
+            file=file,
+            options=self._options,
+            pattern=self._pattern,
+            path_dating=self._path_dating(file),
+            format=table_format,
+            sheets=sheets,
+        )
+
+    def _text_source(self, file: SourceFile) -> TextSource:
+        return TextSource(
+            file=file,
+            options=self._options,
+            pattern=self._pattern,
+            path_dating=self._path_dating(file),
+            format=self._texts[file],
+            companions=self._companions[file],
+            described=self._metadata.about(file),
+            described_texts=self._metadata.about_texts_in(file),
+            omitted_by=self._metadata.omitted_by(file),
+        )
+
+
+def _is_label(table: Table, heading: str) -> bool:
+    """Whether a column holds a few words in each row, and so no texts."""
+    return all(len(cell) <= 200 for cell in table.sample()[heading])
+
+
+def _report_guessed_encodings(files: Sequence[SourceFile]) -> None:
+    """Unicode proves itself, but an older encoding is a guess that the user should hear of."""
+    guessed: dict[str, list[str]] = defaultdict(list)
+    for file in files:
+        if file.guessed_encoding and not file.guessed_encoding.startswith("utf"):
+            guessed[file.guessed_encoding].append(file.name)
+    for encoding, names in guessed.items():
+        others = f" and {len(names) - 1:,} more" if len(names) > 1 else ""
+        _log.warning(
+            "%r%s: not UTF-8, so read as %s; if letters come out wrong, give --encoding",
+            *(names[0], others, encoding),
+        )

@@ -1,0 +1,1 @@
+"""One module for each format. `lexshift.corpus.readers.registry` lists them."""
