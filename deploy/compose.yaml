@@ -3,7 +3,7 @@ name: lexshift
 
 services:
   triton:
-    image: lexshift-triton:0.1.0
+    image: lexshift-triton:0.2.0
     build:
       context: ..
       dockerfile: deploy/triton.Dockerfile
@@ -17,7 +17,7 @@ services:
             - { driver: nvidia, count: 1, capabilities: [gpu] }
 
   gateway:
-    image: lexshift-gateway:0.1.0
+    image: lexshift-gateway:0.2.0
     build:
       context: ..
       dockerfile: deploy/gateway.Dockerfile
@@ -31,6 +31,7 @@ services:
       - --tls-key=/run/secrets/tls.key
       - --token-file=/run/secrets/tokens
       - --metrics-listen=127.0.0.1:9090
+      - --max-queued-tokens=32768 # four of the batches that a GPU takes
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:9090/ready')"]
       interval: 10s

@@ -1,8 +1,8 @@
-# From the repository's root: docker build -f deploy/triton.Dockerfile -t lexshift-triton:0.1.0 .
+# From the repository's root: docker build -f deploy/triton.Dockerfile -t lexshift-triton:0.2.0 .
 FROM nvcr.io/nvidia/tritonserver:26.07-py3
 
 COPY . /opt/lexshift
-# The image's Python backend is built for numpy 1.
+# The image comes with numpy 1, on which its other packages may rely.
 RUN pip install --no-cache-dir torch==2.13.0 "numpy==1.26.4" "/opt/lexshift[server]"
 
 RUN lexshift export --gpu --model base --out /models \

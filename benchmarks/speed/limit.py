@@ -7,8 +7,8 @@ from statistics import median_high
 import torch
 
 from lexshift.models.bundle import Bundle
+from lexshift.models.linear_layers import ByteLinear, LinearLayer, float_linear
 from lexshift.models.precision import Placement
-from lexshift.models.products import IntegerProduct, Product, float_product
 from lexshift.text.batch import BATCH_TOKENS
 from lexshift.text.tokens import TokenSequence
 
@@ -16,7 +16,7 @@ _REPEATS = 30
 
 
 def operations(bundle: Bundle, sequences: Sequence[TokenSequence]) -> int:
-    """Of the weights' products. Attention's own are about 1% more, and are left out."""
+    """Counts those of the linear layers. Attention's own are about 1% more, and are left out."""
     config, layers = bundle.backbone.config(), bundle.manifest.architecture.layers
     width = config.hidden_size
     projecting, rest = 3 * width**2, width**2 + 2 * width * config.intermediate_size
@@ -26,19 +26,19 @@ def operations(bundle: Bundle, sequences: Sequence[TokenSequence]) -> int:
 
 
 def throughput(bundle: Bundle, precision: str) -> float:
-    """Operations a second, for the layer's largest product run over and over."""
+    """Measures operations a second, by running the largest linear layer over and over."""
     config = bundle.backbone.config()
     weight = torch.randn(config.intermediate_size, config.hidden_size)
     rows = torch.rand(BATCH_TOKENS, config.hidden_size) * 255
-    product: Product
+    layer: LinearLayer
     if precision == "int8":
-        product, rows = IntegerProduct(weight), rows.to(torch.uint8)
+        layer, rows = ByteLinear(weight), rows.to(torch.uint8)
     else:
         rows = rows.to(Placement("cpu", precision).dtype)
-        product = float_product(weight.to(rows.dtype), weight[:, 0].to(rows.dtype))
+        layer = float_linear(weight.to(rows.dtype), weight[:, 0].to(rows.dtype))
     times = []
     for _ in range(_REPEATS):
         started = time.perf_counter()
-        product(rows)
+        layer(rows)
         times.append(time.perf_counter() - started)
     return 2 * len(rows) * weight.numel() / median_high(times)

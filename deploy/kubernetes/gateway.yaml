@@ -23,7 +23,7 @@ spec:
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: gateway
-          image: lexshift-gateway:0.1.0
+          image: lexshift-gateway:0.2.0
           args:
             - --listen=0.0.0.0:50051
             - --triton=dns:lexshift-triton:8001
@@ -33,7 +33,7 @@ spec:
             - --metrics-listen=0.0.0.0:9090
             - --allow-open-metrics
             - --max-streams=128
-            - --max-queued-tokens=32768 # a GPU needs a deeper queue than the default
+            - --max-queued-tokens=32768 # four of the batches that a GPU takes
           ports:
             - { name: grpc, containerPort: 50051 }
             - { name: metrics, containerPort: 9090 }

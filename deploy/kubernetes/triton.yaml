@@ -5,7 +5,11 @@ metadata:
 spec:
   selector:
     matchLabels: { app: lexshift-triton }
-  # Long enough for DNS and the gateways to find a new replica before an old one goes.
+  # An old replica goes first, and gives its GPU to the new one. By default Kubernetes would start
+  # a further replica first, which waits for ever on a cluster that has no spare GPU.
+  strategy:
+    rollingUpdate: { maxSurge: 0, maxUnavailable: 1 }
+  # Long enough for DNS and the gateways to find a new replica before the next old one goes.
   minReadySeconds: 45
   template:
     metadata:
@@ -24,7 +28,7 @@ spec:
         - { key: nvidia.com/gpu, operator: Exists, effect: NoSchedule }
       containers:
         - name: triton
-          image: lexshift-triton:0.1.0
+          image: lexshift-triton:0.2.0
           ports:
             - { name: grpc, containerPort: 8001 }
             - { name: metrics, containerPort: 8002 }

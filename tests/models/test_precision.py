@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import subprocess
 import sys
 
@@ -13,9 +14,9 @@ from hypothesis import strategies as st
 
 from lexshift.models.bundle import find_bundle
 from lexshift.models.encoder import Projection
+from lexshift.models.linear_layers import Int8Linear
 from lexshift.models.network import Network
-from lexshift.models.precision import Placement
-from lexshift.models.products import Int8Product
+from lexshift.models.precision import Placement, usable_device
 from lexshift.text.batch import Batch
 from lexshift.text.errors import SetupError
 from lexshift.text.tokens import TokenSequence
@@ -65,27 +66,28 @@ def test_a_cross_encoder_stays_close_to_fp32(tiny_cross, precision):
     assert 0 < np.abs(full - fast).max() < 0.03
 
 
-def product_error(seed, width):
+def layer_error(seed, width):
     """Relative to the outputs' spread, on inputs like XLM-R's: off centre, and a few huge."""
     torch.manual_seed(seed)
     weight, bias, centre = torch.randn(48, width), torch.randn(48), 20 * torch.randn(width)
     sizes = torch.ones(width).index_fill(0, torch.randperm(width)[:3], 300)
     weight /= sizes
     sample, rows = (centre + sizes * torch.randn(count, width) for count in (64, 32))
-    product, exact = Int8Product(weight, bias, sample), rows @ weight.T + bias
-    beside_a_giant = product(torch.cat([rows, 1e4 * rows]))[: len(rows)]
-    torch.testing.assert_close(product(rows), beside_a_giant)
-    return ((product(rows) - exact).abs().max() / exact.std(0).mean()).item()
+    layer, exact = Int8Linear(weight, bias, sample), rows @ weight.T + bias
+    beside_a_giant = layer(torch.cat([rows, 1e4 * rows]))[: len(rows)]
+    torch.testing.assert_close(layer(rows), beside_a_giant)
+    return ((layer(rows) - exact).abs().max() / exact.std(0).mean()).item()
 
 
 @settings(max_examples=20)
 @given(st.integers(0, 1000), st.sampled_from([8, 64, 200]))
 def test_int8_survives_huge_channels_and_ignores_batch_mates(seed, width):
-    assert product_error(seed, width) < 0.08
+    assert layer_error(seed, width) < 0.08
 
 
+@pytest.mark.slow
 def test_int8_does_not_overflow_on_a_processor_without_vnni():
-    check = "import test_precision as t; assert t.product_error(0, 200) < 0.08"
+    check = "import test_precision as t; assert t.layer_error(0, 200) < 0.08"
     environment = os.environ | {
         "ONEDNN_MAX_CPU_ISA": "AVX2",
         "PYTHONPATH": os.pathsep.join(sys.path),
@@ -110,5 +112,47 @@ def test_loading_in_int8_frees_the_fp32_weights_at_once(tiny):
 def test_int8_takes_constant_inputs_and_empty_weights():
     rows = torch.ones(32, 64)
     for weight in (torch.zeros(4, 64), torch.ones(4, 64)):
-        product = Int8Product(weight, torch.ones(4), rows)
-        torch.testing.assert_close(product(rows), rows @ weight.T + 1)
+        layer = Int8Linear(weight, torch.ones(4), rows)
+        torch.testing.assert_close(layer(rows), rows @ weight.T + 1)
+
+
+def test_int8_does_not_hide_a_nan():
+    layer, rows = Int8Linear(torch.ones(4, 64), torch.ones(4), torch.rand(8, 64)), torch.eye(64)
+    assert layer(rows.masked_fill(rows == 1, torch.nan)).isnan().all()
+
+
+CUDA_13 = ["sm_75", "sm_80", "sm_86", "sm_90", "sm_100", "sm_120", "compute_120"]
+
+
+def pretend_gpu(monkeypatch, capability, built_for):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: capability)
+    monkeypatch.setattr(torch.cuda, "get_device_name", lambda _: "Tesla V100")
+    monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: built_for)
+
+
+@pytest.mark.parametrize(
+    ("capability", "built_for", "device"),
+    [
+        ((6, 0), CUDA_13, "cpu"),
+        ((7, 0), CUDA_13, "cpu"),
+        ((7, 5), CUDA_13, "cuda"),
+        ((8, 9), CUDA_13, "cuda"),
+        ((13, 0), CUDA_13, "cuda"),
+        ((7, 0), ["sm_70", "sm_90a"], "cuda"),
+        ((12, 0), ["sm_70", "sm_90a"], "cpu"),
+        ((9, 4), ["gfx90a", "gfx942"], "cuda"),
+    ],
+)
+def test_a_card_is_used_only_if_torch_was_built_for_it(monkeypatch, capability, built_for, device):
+    pretend_gpu(monkeypatch, capability, built_for)
+    assert usable_device("cuda") == device
+
+
+def test_an_unsupported_card_is_named_once_or_refused(monkeypatch, caplog, tiny):
+    pretend_gpu(monkeypatch, (7, 2), CUDA_13)
+    assert Placement.for_serving(tiny.manifest).device == Placement.for_training().device == "cpu"
+    (note,) = caplog.messages
+    assert re.search(r"V100 has compute capability 7\.2.* built for 7\.5.* processor", note)
+    with pytest.raises(SetupError, match=r"compute capability 7\.2"):
+        usable_device("cuda:0", required=True)

@@ -1,7 +1,7 @@
-"""The embedded backend: the encoder runs on a thread of the gateway's own process."""
+"""The embedded backend: the encoder runs on threads of the gateway's own process."""
 
 import asyncio
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ from lexshift.backends.protocol import CANARY_SECONDS, canary
 from lexshift.models.bundle import Bundle
 from lexshift.models.network import Network
 from lexshift.models.precision import Placement, named_precision
+from lexshift.models.streams import Streams
 from lexshift.models.triton_contract import Runtime
 from lexshift.text.batch import Batch, Outputs
 from lexshift.text.errors import SetupError
@@ -18,14 +19,16 @@ from lexshift.text.errors import SetupError
 
 @dataclass(frozen=True, eq=False)
 class InProcessRunner:
+    """Runs one revision of one model in this process."""
+
     bundle: Bundle
     network: Network
     runtime: Runtime
-    worker: Executor
+    streams: Streams
 
     async def encode(self, batch: Batch) -> Outputs:
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self.worker, self.network.infer, batch)
+        passes = self.streams.submit(self.network, batch)
+        return np.concatenate(await asyncio.gather(*map(asyncio.wrap_future, passes)))
 
     async def check(self) -> bool:
         try:
@@ -36,9 +39,10 @@ class InProcessRunner:
 
 
 class InProcessBackend:
+    """Loads models into this process. Those on one device share its streams."""
+
     def __init__(self) -> None:
-        # One pass at a time: torch already spreads a pass over every core.
-        self._worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="encoder")
+        self._streams: dict[str, Streams] = {}
 
     async def start(self) -> None:
         named_precision()  # a misspelt one fails now, not at the first call
@@ -46,21 +50,27 @@ class InProcessBackend:
     async def load(self, bundle: Bundle) -> InProcessRunner:
         await download(bundle.backbone.files)
         placement = Placement.for_serving(bundle.manifest)
-        # On a thread that ends, and its OpenMP team with it. While there are more such threads
-        # than cores, they sleep between operations, which slows every pass.
+        # Loading has a thread that ends, so that the OpenMP threads which help it end too.
         loader = ThreadPoolExecutor(max_workers=1, thread_name_prefix="loader")
         loading = loader.submit(Network.load, bundle, placement)
         loader.shutdown(wait=False)
         network = await asyncio.wrap_future(loading)
         if Bundle.open(bundle.folder).revision != bundle.revision:
             raise SetupError(f"the bundle of {bundle.name!r} has changed; send the gateway SIGHUP")
+        if placement.device not in self._streams:
+            self._streams[placement.device] = Streams(placement.device)
+        streams = self._streams[placement.device]
         runtime = Runtime(
-            revision=bundle.revision, device=placement.device, precision=placement.precision
+            revision=bundle.revision,
+            device=placement.device,
+            precision=placement.precision,
+            batch_tokens=streams.batch_tokens,
         )
-        return InProcessRunner(bundle, network, runtime, self._worker)
+        return InProcessRunner(bundle, network, runtime, streams)
 
     async def check(self) -> bool:
         return True
 
     async def close(self) -> None:
-        await asyncio.to_thread(self._worker.shutdown, cancel_futures=True)
+        for streams in self._streams.values():
+            await asyncio.to_thread(streams.close)

@@ -15,19 +15,24 @@ class Runner(Protocol):
     """One revision of one model, ready to run."""
 
     @property
-    def runtime(self) -> Runtime: ...
+    def runtime(self) -> Runtime:
+        """Where and how the model runs."""
 
-    async def encode(self, batch: Batch) -> Outputs: ...
+    async def encode(self, batch: Batch) -> Outputs:
+        """Give one row of outputs for each sequence."""
 
     async def check(self) -> bool:
-        """Whether a canary inference succeeds. What can be repaired is, in the background."""
+        """Whether a canary inference succeeds. A failure starts a repair in the background."""
 
 
 class Backend(Protocol):
+    """Something that can load models and run them."""
+
     async def start(self) -> None:
         """Fail now if no model could be run."""
 
-    async def load(self, bundle: Bundle) -> Runner: ...
+    async def load(self, bundle: Bundle) -> Runner:
+        """Make a bundle ready to run."""
 
     async def check(self) -> bool:
         """Whether a model could be loaded now."""
@@ -37,5 +42,5 @@ class Backend(Protocol):
 
 
 def canary(bundle: Bundle) -> Batch:
-    """The smallest input that runs every layer."""
+    """Make the smallest batch that runs every layer."""
     return Batch.pack([TokenSequence((0,), ((0, 1),) * bundle.manifest.architecture.targets)])

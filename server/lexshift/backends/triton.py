@@ -10,7 +10,7 @@ from lexshift.backends.protocol import CANARY_SECONDS, Runner, canary
 from lexshift.backends.triton_replica import OTHER_REVISION, Replica, ReplicaError
 from lexshift.models.bundle import Bundle
 from lexshift.models.triton_contract import Runtime
-from lexshift.text.batch import Batch, Outputs
+from lexshift.text.batch import BATCH_TOKENS, Batch, Outputs
 from lexshift.text.errors import SetupError, UnavailableError
 
 # `dns:HOST:PORT` stands for every address that HOST has, as with a headless Kubernetes service.
@@ -90,6 +90,7 @@ class TritonRunner:
             revision=self._bundle.revision,
             device="+".join(sorted({each.device for each in self._runtimes})),
             precision="+".join(sorted({each.precision for each in self._runtimes})),
+            batch_tokens=min((each.batch_tokens for each in self._runtimes), default=BATCH_TOKENS),
         )
 
     async def encode(self, batch: Batch) -> Outputs:

@@ -11,6 +11,8 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
+
 from lexshift.backends import triton_supervisor
 from lexshift.text.errors import SetupError
 
@@ -86,6 +88,11 @@ def _installed_home() -> Path:
     if wheel is None or wheel.origin is None:
         raise SetupError(
             "a local Triton needs the `triton` extra: pip install '.[triton]' in lexshift's folder"
+        )
+    if not np.__version__.startswith("1."):
+        raise SetupError(
+            f"the local Triton corrupts tensors under numpy {np.__version__}; "
+            "pip install '.[triton]' in lexshift's folder brings numpy 1"
         )
     return Path(wheel.origin).parent / "tritonserver"
 

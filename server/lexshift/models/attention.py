@@ -8,26 +8,27 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-_FLASH_WIDTH_STEP = 8  # of a head
+_FLASH_WIDTH_STEP = 8  # The flash kernel needs a head's width to be a multiple of this.
 
 
 @dataclass(frozen=True)
-class Runs:
-    """How many of a tensor's rows belong to each sequence. Any further rows are filler."""
+class RowGroups:
+    """Tells how many of a tensor's rows belong to each sequence. Further rows are filler."""
 
     counts: list[int]
     offsets: Tensor
 
     @classmethod
     def of(cls, counts: list[int], device: torch.device) -> Self:
+        """Makes the groups, with the offset of each on the device."""
         offsets = torch.tensor([0, *accumulate(counts)], dtype=torch.int32)
         return cls(counts, offsets.to(device, non_blocking=True))
 
 
 def attend(
-    queries: Tensor, keys: Tensor, values: Tensor, heads: int, rows: Runs, tokens: Runs
+    queries: Tensor, keys: Tensor, values: Tensor, heads: int, rows: RowGroups, tokens: RowGroups
 ) -> Tensor:
-    """`rows` divides the queries, and `tokens` the keys and values."""
+    """Attends within each sequence. `rows` groups the queries, and `tokens` keys and values."""
     by_head = [each.view(len(each), heads, -1) for each in (queries, keys, values)]
     way = _all_at_once if _has_flash_kernel(by_head[0]) else _one_by_one
     return way(by_head[0], by_head[1], by_head[2], rows, tokens).flatten(1)
@@ -43,7 +44,9 @@ def _has_flash_kernel(queries: Tensor) -> bool:
     )
 
 
-def _all_at_once(queries: Tensor, keys: Tensor, values: Tensor, rows: Runs, tokens: Runs) -> Tensor:
+def _all_at_once(
+    queries: Tensor, keys: Tensor, values: Tensor, rows: RowGroups, tokens: RowGroups
+) -> Tensor:
     # Its import takes over a second, which a processor need not pay.
     from torch.nn.attention.varlen import varlen_attn
 
@@ -53,16 +56,19 @@ def _all_at_once(queries: Tensor, keys: Tensor, values: Tensor, rows: Runs, toke
     return attended
 
 
-def _one_by_one(queries: Tensor, keys: Tensor, values: Tensor, rows: Runs, tokens: Runs) -> Tensor:
+def _one_by_one(
+    queries: Tensor, keys: Tensor, values: Tensor, rows: RowGroups, tokens: RowGroups
+) -> Tensor:
     *own, filler = _by_sequence(queries, rows.counts)
     seen = [_by_sequence(each, tokens.counts) for each in (keys, values)]
-    # In fp32: at these lengths bf16 is no faster, and its backward pass is three times slower.
+    # On a processor this is faster than padding the sequences for one call.
+    # It runs in fp32: at these lengths bf16 is no faster, and three times slower in training.
     with torch.autocast(queries.device.type, enabled=False):
         attended = [*map(functional.scaled_dot_product_attention, own, *seen)]
     return torch.cat([part.transpose(1, 2) for part in (*attended, filler)], dim=1)[0]
 
 
 def _by_sequence(rows: Tensor, counts: list[int]) -> list[Tensor]:
-    """[1, heads, rows, head width] for each sequence, and last for the filler."""
+    """Gives [1, heads, rows, head width] for each sequence, and last for the filler."""
     parts = torch.split(rows.float()[None], [*counts, len(rows) - sum(counts)], dim=1)
     return [part.transpose(1, 2) for part in parts]

@@ -33,21 +33,23 @@ class BackboneConfig(BaseModel):
 
     @property
     def first_position(self) -> int:
-        # RoBERTa numbers its positions from just after the padding id.
+        """The position of a sequence's first token. RoBERTa starts just after the padding id."""
         return self.pad_token_id + 1 if self.model_type == "xlm-roberta" else 0
 
     @property
     def max_tokens(self) -> int:
+        """The length of the longest sequence that the model can read."""
         return self.max_position_embeddings - self.first_position
 
 
 @dataclass(frozen=True)
 class Backbone:
-    """Fetches each file when it is first needed: a gateway in front of Triton needs no weights."""
+    """A pretrained model's files. Each is fetched when first needed, as a gateway may need few."""
 
     source: BackboneSource
 
     def file(self, name: str) -> Path:
+        """Gives the path of one file, and downloads it if need be."""
         folder = Path(self.source.name)
         if folder.is_absolute():
             if not (folder / name).is_file():
@@ -63,9 +65,11 @@ class Backbone:
             ) from error
 
     def files(self) -> dict[str, Path]:
+        """Gives the paths of all the files that an encoder needs, by name."""
         return {name: self.file(name) for name in (CONFIG_FILE, TOKENIZER_FILE, WEIGHTS_FILE)}
 
     def config(self) -> BackboneConfig:
+        """Reads the model's sizes, and checks that the encoder can run it."""
         try:
             return BackboneConfig.model_validate_json(self.file(CONFIG_FILE).read_bytes())
         except ValidationError as error:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from lexshift.models.attention import Runs, attend
+from lexshift.models.attention import RowGroups, attend
 from lexshift.models.backbone import BackboneConfig
 from lexshift.text.batch import Batch
 
@@ -19,14 +19,14 @@ _ROW_STEP = 32
 
 
 class Projection(nn.Linear):
-    """Multiplies in its weight's precision. The residual stream and the norms stay in fp32."""
+    """A linear layer that multiplies in its weight's precision, while all else stays in fp32."""
 
     def forward(self, rows: Tensor) -> Tensor:
         return functional.linear(rows.to(self.weight.dtype), self.weight, self.bias)
 
 
 class Layer(nn.Module):
-    """As checkpoints and adapters know it. `FusedLayer` is the form that serves."""
+    """One transformer layer, as checkpoints and adapters know it. Serving uses `FusedLayer`."""
 
     def __init__(self, config: BackboneConfig) -> None:
         super().__init__()
@@ -42,11 +42,13 @@ class Layer(nn.Module):
         self.output_norm = nn.LayerNorm(width, config.layer_norm_eps)
         self.dropout = nn.Dropout(0)  # a recipe may raise it
 
-    def forward(self, tokens: Tensor, runs: Runs, kept: Tensor | slice, kept_runs: Runs) -> Tensor:
-        """New states for the `kept` tokens, which attend to all of their own sequence."""
+    def forward(
+        self, tokens: Tensor, groups: RowGroups, kept: Tensor | slice, kept_groups: RowGroups
+    ) -> Tensor:
+        """Gives new states for the `kept` tokens, which attend to all of their own sequence."""
         rows = tokens[kept]
         attended = attend(
-            self.query(rows), self.key(tokens), self.value(tokens), self.heads, kept_runs, runs
+            self.query(rows), self.key(tokens), self.value(tokens), self.heads, kept_groups, groups
         )
         rows = self.attention_norm(rows + self.dropout(self.mix(attended)))
         update = self.contract(functional.gelu(self.expand(rows)))
@@ -55,7 +57,7 @@ class Layer(nn.Module):
 
 
 class Encoder(nn.Module):
-    """Each target's pieces pooled into a vector, at each of `output_layers` (counted from 1)."""
+    """Pools each target's pieces into a vector, at each of `output_layers` (counted from 1)."""
 
     def __init__(
         self, config: BackboneConfig, output_layers: Sequence[int], max_pooling: bool = False
@@ -72,7 +74,7 @@ class Encoder(nn.Module):
         self.layers = nn.ModuleList(Layer(config) for _ in range(max(output_layers)))
 
     def forward(self, batch: Batch) -> Tensor:
-        """[sequences, targets, output layers, width], the layers in rising order.
+        """Gives [sequences, targets, output layers, width], with the layers in rising order.
 
         Every size comes from the batch's own arrays, so nothing here waits for a GPU.
         """
@@ -88,18 +90,18 @@ class Encoder(nn.Module):
         spans = (batch.targets + starts[:, None, None]).reshape(-1, 2)
         pieces = self._filled(np.concatenate([np.arange(*span) for span in spans]))
         piece_counts = batch.targets[..., 1] - batch.targets[..., 0]
-        runs = Runs.of(batch.lengths.tolist(), device)
-        by_sequence = Runs.of(piece_counts.sum(1).tolist(), device)
-        by_target = Runs.of(piece_counts.ravel().tolist(), device)
+        groups = RowGroups.of(batch.lengths.tolist(), device)
+        by_sequence = RowGroups.of(piece_counts.sum(1).tolist(), device)
+        by_target = RowGroups.of(piece_counts.ravel().tolist(), device)
 
         states = []
         *inner_layers, last_layer = self.layers
         for number, layer in enumerate(inner_layers, start=1):
-            tokens = layer(tokens, runs, slice(None), runs)
+            tokens = layer(tokens, groups, slice(None), groups)
             if number in self.output_layers:
                 states.append(tokens[pieces])
         # Nothing reads the last layer's other rows, so they are not computed.
-        states.append(last_layer(tokens, runs, pieces, by_sequence))
+        states.append(last_layer(tokens, groups, pieces, by_sequence))
 
         stacked = torch.stack(states, dim=1)[: piece_counts.sum()]
         pooled = torch.segment_reduce(stacked, self.pooling, offsets=by_target.offsets, unsafe=True)

@@ -1,21 +1,23 @@
-"""Turns a finished encoder into the form that serves: fewer and faster products, no training."""
+"""Turns a finished encoder into the form that serves: fewer and faster linear layers."""
 
 from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
 
-from lexshift.models.attention import Runs, attend
+from lexshift.models.attention import RowGroups, attend
 from lexshift.models.encoder import Encoder, Layer
+from lexshift.models.linear_layers import Int8Linear, LinearLayer, float_linear
 from lexshift.models.precision import Placement
-from lexshift.models.products import Int8Product, Product, float_product
 from lexshift.text.batch import Batch
 
-# From the projections that read one input, to their joint product.
-_Join = Callable[..., Product]
+# Makes one linear layer of several projections that read the same input.
+_Join = Callable[..., LinearLayer]
 
 
 class FusedLayer(nn.Module):
+    """Computes what `Layer` does, with weights that are packed for speed and cannot be trained."""
+
     def __init__(self, layer: Layer, join: _Join) -> None:
         super().__init__()
         self.heads = layer.heads
@@ -26,9 +28,11 @@ class FusedLayer(nn.Module):
         self.contract = join(layer.contract)
         self.output_norm = layer.output_norm
 
-    def forward(self, tokens: Tensor, runs: Runs, kept: Tensor | slice, kept_runs: Runs) -> Tensor:
+    def forward(
+        self, tokens: Tensor, groups: RowGroups, kept: Tensor | slice, kept_groups: RowGroups
+    ) -> Tensor:
         keys, values, queries = self.project(tokens).chunk(3, dim=1)
-        attended = attend(queries[kept], keys, values, self.heads, kept_runs, runs)
+        attended = attend(queries[kept], keys, values, self.heads, kept_groups, groups)
         rows = self.attention_norm(tokens[kept] + self.mix(attended))
         update = self.contract(torch.ops.aten.gelu_(self.expand(rows)))
         output: Tensor = self.output_norm(rows + update)
@@ -37,15 +41,15 @@ class FusedLayer(nn.Module):
 
 @torch.no_grad()
 def fuse(encoder: Encoder, placement: Placement, sample: Batch) -> None:
-    """`encoder` is in fp32 on the CPU. int8 learns the channels' sizes from `sample`."""
-    inputs = _inputs_of_projections(encoder, sample) if placement.precision == "int8" else {}
+    """Replaces the layers of an fp32 encoder on the CPU. int8 sizes its channels on `sample`."""
+    inputs = inputs_of_projections(encoder, sample) if placement.precision == "int8" else {}
 
-    def join(*projections: nn.Linear) -> Product:
+    def join(*projections: nn.Linear) -> LinearLayer:
         weight = torch.cat([each.weight for each in projections])
         bias = torch.cat([each.bias for each in projections])
         if inputs:
-            return Int8Product(weight, bias, inputs[projections[0]])
-        return float_product(*(t.to(placement.device, placement.dtype) for t in (weight, bias)))
+            return Int8Linear(weight, bias, inputs[projections[0]])
+        return float_linear(*(t.to(placement.device, placement.dtype) for t in (weight, bias)))
 
     for number, layer in enumerate(encoder.layers):
         assert isinstance(layer, Layer)
@@ -55,11 +59,12 @@ def fuse(encoder: Encoder, placement: Placement, sample: Batch) -> None:
             parameter.data = parameter.data.clone()  # or it would keep the layers' file mapped
 
 
-def _inputs_of_projections(encoder: Encoder, sample: Batch) -> dict[nn.Module, Tensor]:
+def inputs_of_projections(encoder: Encoder, sample: Batch) -> dict[nn.Module, Tensor]:
+    """Runs `sample` through the encoder, and gives the rows that each projection read."""
     inputs = {}
 
     def record(projection: nn.Module, arguments: tuple[Tensor]) -> None:
-        inputs[projection] = arguments[0][: len(sample.input_ids)]  # less the filler
+        inputs[projection] = arguments[0][: len(sample.input_ids)]  # without the filler rows
 
     projections = (each for each in encoder.modules() if isinstance(each, nn.Linear))
     hooks = [each.register_forward_pre_hook(record) for each in projections]

@@ -11,7 +11,7 @@ from lexshift.scoring.blend import MEASURES
 
 
 class VectorHead(nn.Module):
-    """A bi-encoder's: unit vectors, whose dot product is the similarity."""
+    """A bi-encoder's head. It gives unit vectors, whose dot product is the similarity."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -23,7 +23,7 @@ class VectorHead(nn.Module):
 
 
 class PairHead(nn.Module):
-    """A cross-encoder's: combines the two vectors, and classifies them (DeepMistake, 3.2.1)."""
+    """A cross-encoder's head. It combines two vectors and classifies them (DeepMistake, 3.2.1)."""
 
     def __init__(self, width: int, settings: CrossHead) -> None:
         super().__init__()
@@ -44,6 +44,7 @@ class PairHead(nn.Module):
         return output.sigmoid() if self.settings.probability else output
 
     def combine(self, x: Tensor, y: Tensor) -> Tensor:
+        """Make the classifier's features from the two words' vectors."""
         unit_x, unit_y = functional.normalize(x), functional.normalize(y)
         match self.settings.combination:
             case "concat":
@@ -57,7 +58,7 @@ class PairHead(nn.Module):
 
 
 class MeasureHead(nn.Module):
-    """A context encoder's: for each layer in turn, every one of `MEASURES` as a z-score."""
+    """A context encoder's head. For each layer it gives every one of `MEASURES` as a z-score."""
 
     mean: Tensor  # of each dimension
     deviation: Tensor

@@ -1,7 +1,7 @@
 """An encoder with its head: the one model that training, evaluation and both backends run."""
 
 import ctypes
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Self
 
 import torch
@@ -14,7 +14,7 @@ from lexshift.models.bundle import WEIGHTS_FILE, Bundle
 from lexshift.models.encoder import Projection
 from lexshift.models.fusion import fuse
 from lexshift.models.heads import MeasureHead, PairHead, VectorHead
-from lexshift.models.manifest import Architecture, ContextArchitecture, Manifest, PairManifest
+from lexshift.models.manifest import Architecture, ContextArchitecture, PairManifest, Probe
 from lexshift.models.precision import Placement
 from lexshift.models.pretrained import load_encoder
 from lexshift.text.batch import Batch, Outputs
@@ -23,6 +23,8 @@ from lexshift.text.tokens import TokenSequence
 
 
 class Network(nn.Module):
+    """Turns a batch of token sequences into one row of outputs for each."""
+
     def __init__(self, backbone: Backbone, architecture: Architecture) -> None:
         super().__init__()
         config = backbone.config()
@@ -44,6 +46,7 @@ class Network(nn.Module):
 
     @classmethod
     def load(cls, bundle: Bundle, placement: Placement) -> Self:
+        """Load a bundle in the form that serves."""
         manifest = bundle.manifest
         network = cls(bundle.backbone, manifest.architecture)
         adapter_scale = manifest.adapter_scale if isinstance(manifest, PairManifest) else 0
@@ -53,7 +56,7 @@ class Network(nn.Module):
             raise SetupError(
                 f"the {WEIGHTS_FILE} of {bundle.name!r} is damaged or does not fit its manifest"
             ) from error
-        fuse(network.encoder, placement, _sample(manifest))
+        fuse(network.encoder, placement, probe_batch(manifest.probes))
         _return_freed_memory()
         return network.to(placement.device).eval()
 
@@ -71,6 +74,7 @@ class Network(nn.Module):
         self.head.load_state_dict(head)
 
     def place(self, placement: Placement) -> Self:
+        """Move a network that is to be trained to its device and number format."""
         for module in self.modules():
             if isinstance(module, Projection):
                 module.to(placement.dtype)
@@ -81,6 +85,7 @@ class Network(nn.Module):
         return outputs
 
     def infer(self, batch: Batch) -> Outputs:
+        """Run one pass without gradients, on the calling thread."""
         with torch.inference_mode():
             return self.forward(batch).cpu().numpy()
 
@@ -91,7 +96,7 @@ def _return_freed_memory() -> None:
         trim(0)
 
 
-def _sample(manifest: Manifest) -> Batch:
-    """The bundle's probes: text in several scripts, which needs no tokenizer."""
-    ids = [probe.input_ids for probe in manifest.probes]
+def probe_batch(probes: Sequence[Probe]) -> Batch:
+    """Packs a bundle's probes: text in several scripts, which needs no tokenizer."""
+    ids = [probe.input_ids for probe in probes]
     return Batch.pack([TokenSequence(each, ((0, len(each)),)) for each in ids])

@@ -1,7 +1,10 @@
 """Where the encoder runs, and in which number format."""
 
+import logging
 import os
+import re
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import torch
@@ -17,19 +20,21 @@ _INT8_BACKBONES = ("FacebookAI/xlm-roberta-base",)
 
 @dataclass(frozen=True)
 class Placement:
+    """The device on which an encoder runs, and the number format of its linear layers."""
+
     device: str
     precision: str
 
     @classmethod
     def for_training(cls, device: str | None = None) -> Self:
-        """The fastest floating-point format that the device has, unless the user named one."""
+        """Chooses the device's fastest floating-point format, unless the user named one."""
         device = device or _best_device()
         named = named_precision()
         return cls(device, named if named and named != "int8" else _fastest_float(device))
 
     @classmethod
     def for_serving(cls, manifest: Manifest, device: str | None = None) -> Self:
-        """The fastest format that suits the model and the device, unless the user named one."""
+        """Chooses the fastest format that suits model and device, unless the user named one."""
         named = named_precision()
         device = device or ("cpu" if named == "int8" else _best_device())
         has_int8 = device == "cpu" and can_run("int8")
@@ -49,22 +54,58 @@ class Placement:
 
     @property
     def dtype(self) -> torch.dtype:
-        """Of the floating-point products."""
+        """The type in which the floating-point linear layers multiply."""
         return torch.bfloat16 if self.precision == "bf16" else torch.float32
 
 
 def can_run(precision: str) -> bool:
-    """Somewhere on this machine, however slowly."""
+    """Whether some device of this machine can run this format, however slowly."""
     if precision == "int8":
         return bool(torch.cpu.get_capabilities().get("avx2"))
     return precision in _PRECISIONS
 
 
+def usable_device(gpu: str, *, required: bool = False) -> str:
+    """Gives `gpu` if torch can run on it. Else it notes why and gives "cpu", unless `required`."""
+    obstacle = _obstacle(gpu)
+    if obstacle and required:
+        raise SetupError(obstacle)
+    if obstacle:
+        _note_once(f"{obstacle}; the processor is used instead")
+    return "cpu" if obstacle else gpu
+
+
 def _best_device() -> str:
-    return "cuda" if torch.cuda.is_available() else "cpu"
+    return usable_device("cuda") if torch.cuda.is_available() else "cpu"
+
+
+def _obstacle(gpu: str) -> str | None:
+    """torch calls a card available even if it has no kernels for it, and fails at the first."""
+    if not torch.cuda.is_available():
+        return f"torch {torch.__version__} finds no GPU that it can use"
+    card = torch.cuda.get_device_capability(gpu)
+    built = [
+        (kind, divmod(int(number), 10))
+        for kind, number in re.findall(r"(sm|compute)_(\d+)", " ".join(torch.cuda.get_arch_list()))
+    ]
+    # Machine code (sm) also runs on later cards of its generation, and PTX on every later card.
+    fits = (level <= card and (kind == "compute" or level[0] == card[0]) for kind, level in built)
+    if not built or any(fits):  # A build for AMD's cards names no such levels.
+        return None
+    levels = ", ".join(f"{major}.{minor}" for major, minor in sorted({each for _, each in built}))
+    return (
+        f"the {torch.cuda.get_device_name(gpu)} has compute capability {card[0]}.{card[1]}, but "
+        f"torch {torch.__version__} was built for {levels}; install a build that supports the card"
+    )
+
+
+@cache
+def _note_once(note: str) -> None:
+    logging.getLogger("lexshift").warning(note)
 
 
 def named_precision() -> str:
+    """Gives the format that the user has asked for, or "" for none."""
     named = os.environ.get(PRECISION_VARIABLE, "").lower()
     if named and named not in _PRECISIONS:
         raise SetupError(f"{PRECISION_VARIABLE} must be one of {', '.join(_PRECISIONS)}")

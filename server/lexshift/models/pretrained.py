@@ -32,7 +32,7 @@ _RENAMES = (
 def load_encoder(
     backbone: Backbone, output_layers: Sequence[int], max_pooling: bool = False
 ) -> Encoder:
-    """The frozen backbone in fp32. Tensors are mapped from the file, and paged in when read."""
+    """Loads the frozen backbone in fp32. Tensors are mapped from the file, and read on demand."""
     config = backbone.config()
     if max(output_layers) > config.num_hidden_layers:
         raise SetupError(
@@ -61,6 +61,7 @@ def load_encoder(
 
 
 def our_name(name: str) -> str:
+    """Translates a checkpoint's name for a tensor into the encoder's."""
     for pattern, replacement in _RENAMES:
         name = re.sub(pattern, replacement, name)
     return name

@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel
 
+from lexshift.text.batch import BATCH_TOKENS
+
 # Each is a field of `Batch`, flattened to the shape [1, n].
 INPUTS = ("input_ids", "lengths", "targets")
 OUTPUTS = "outputs"  # [1, sequences, width]
@@ -12,8 +14,9 @@ BUNDLE_FOLDER = "bundle"  # inside a version's folder
 
 
 class Runtime(BaseModel, frozen=True):
-    """Which weights a backend runs, where, and how precisely."""
+    """Tells which weights a backend runs, on which device, and in which number format."""
 
     revision: str
     device: str
     precision: str
+    batch_tokens: int = BATCH_TOKENS  # The size of batch that keeps that device busy.

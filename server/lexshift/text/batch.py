@@ -38,6 +38,18 @@ class Batch:
             np.concatenate([batch.targets for batch in batches]),
         )
 
+    def split(self, parts: int) -> list[Self]:
+        """Cut it, between sequences, into at most so many batches with about equal tokens."""
+        ends = np.cumsum(self.lengths)
+        part_of_sequence = (ends - self.lengths / 2) * parts // ends[-1]
+        cuts = np.flatnonzero(np.diff(part_of_sequence)) + 1
+        arrays = (
+            np.split(self.input_ids, ends[cuts - 1]),
+            np.split(self.lengths, cuts),
+            np.split(self.targets, cuts),
+        )
+        return [type(self)(*part) for part in zip(*arrays, strict=True)]
+
     def fits(self, vocabulary_size: int, max_tokens: int) -> bool:
         """Whether the arrays agree with each other, and with a model of this size."""
         starts, ends = self.targets[..., 0], self.targets[..., 1]
@@ -54,12 +66,12 @@ class Batch:
 BATCH_TOKENS = 1024
 
 
-def batches(sequences: Iterable[TokenSequence]) -> Iterator[Batch]:
-    """Pack sequences, in order, into batches of at most `BATCH_TOKENS` tokens."""
+def batches(sequences: Iterable[TokenSequence], max_tokens: int = BATCH_TOKENS) -> Iterator[Batch]:
+    """Pack sequences, in order, into batches of at most `max_tokens` tokens."""
     held: list[TokenSequence] = []
     tokens = 0
     for sequence in sequences:
-        if held and tokens + len(sequence.ids) > BATCH_TOKENS:
+        if held and tokens + len(sequence.ids) > max_tokens:
             yield Batch.pack(held)
             held, tokens = [], 0
         held.append(sequence)
