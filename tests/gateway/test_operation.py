@@ -94,7 +94,7 @@ def test_a_second_signal_ends_the_drain_and_the_sdk_gives_up_within_its_budget(g
         wait_for(lambda: gateway.events("draining"))
         gateway.process.terminate()
         assert gateway.process.wait(30) == 0
-        with pytest.raises(Error, match="stream broke after .* was lost"):
+        with pytest.raises(Error, match=r"stream broke after .* was lost"):
             list(results)
 
 

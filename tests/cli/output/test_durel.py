@@ -8,13 +8,8 @@ from lexshift.cli.output.durel import context_cells
 from lexshift.client import Usage
 
 # What the tool does to a context, without moving its offsets.
-REWRITTEN = dict(
-    zip(
-        ["aͤ", "oͤ", "uͤ", "Aͤ", "Oͤ", "Uͤ", "ſ", "ꝛ", "m̃", "æ", "Æ"],
-        ["ä", "ö", "ü", "Ä", "Ö", "Ü", "s", "r", "mm", "ae", "Ae"],
-        strict=True,
-    )
-)
+RULES = "aͤ>ä oͤ>ö uͤ>ü Aͤ>Ä Oͤ>Ö Uͤ>Ü ſ>s ꝛ>r m̃>mm æ>ae Æ>Ae"
+REWRITTEN = dict(rule.split(">") for rule in RULES.split())
 
 
 def units(text):
