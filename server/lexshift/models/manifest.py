@@ -56,6 +56,7 @@ class PairArchitecture(Section):
     layers: PositiveInt  # the word's vector comes from this layer; later ones are never loaded
     side_tokens: PositiveInt  # context kept on each side of the word
     max_tokens: PositiveInt | None = None  # of one usage, if the word counts against its sides
+    whole_if_it_fits: bool = False  # crop a usage only if it is over max_tokens, as XL-LEXEME does
     pooling: Literal["mean", "first", "max", "all"] = "mean"  # "all" averages every token
     pool_word_start: bool = False  # count a bare word-start piece as part of the word
     markers: tuple[str, str] | None = None
@@ -74,7 +75,12 @@ class PairArchitecture(Section):
     def window_format(self) -> WindowFormat:
         pooled = "word" if self.pooling == "mean" or self.pooling == "max" else self.pooling
         return WindowFormat(
-            self.side_tokens, self.max_tokens, self.markers, pooled, self.pool_word_start
+            self.side_tokens,
+            self.max_tokens,
+            self.markers,
+            pooled,
+            self.pool_word_start,
+            self.whole_if_it_fits,
         )
 
     def pairing(self, tokenizer: SpanTokenizer) -> Pairing:

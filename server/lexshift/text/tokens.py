@@ -1,6 +1,7 @@
 """Spans to token ids. Training and serving both go through here, so they cannot disagree."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -47,6 +48,7 @@ class WindowFormat:
     markers: tuple[str, str] | None = None  # added tokens, set before and after the word
     pooled: Literal["word", "first", "all"] = "word"
     pool_word_start: bool = False
+    whole_if_it_fits: bool = False  # in `max_tokens`, however far off-centre its word is
 
 
 class SpanTokenizer:
@@ -66,13 +68,18 @@ class SpanTokenizer:
         self._read_control_tokens_as_text()
 
     def window(self, usage: Usage, form: WindowFormat) -> Window:
+        """The tokens of a usage's word, and of as much context as `form` allows."""
         start, end = word_span(usage.text, usage.start, usage.end)
         word, skipped = self.word(usage.text[start:end])
         before, after = [self._marker(text) for text in form.markers] if form.markers else ((), ())
         marked = before + word + after
         side = form.side_tokens
         if form.max_tokens:
-            side = min(side, max(form.max_tokens - len(marked), 0) // 2)
+            room = max(form.max_tokens - len(marked), 0)
+            is_whole = form.whole_if_it_fits and self._fit(
+                usage.text[:start], usage.text[end:], room
+            )
+            side = min(side, room if is_whole else room // 2)
         left, left_cut = self.tail(usage.text[:start], side)
         right, right_cut = self.head(usage.text[end:], side)
         ids = left + marked + right
@@ -83,6 +90,22 @@ class SpanTokenizer:
             "all": (-1, len(ids) + 1),  # with the control tokens that `sequence` adds
         }[form.pooled]
         return Window(ids, (target,), left_cut or right_cut)
+
+    def whole(self, text: str, spans: Sequence[Span]) -> Window:
+        """All of a short text in plain spelling, with a target for each of several words.
+
+        The words keep the pieces that they have in the running text.
+        """
+        encoding = self._tokenizer.encode(text, add_special_tokens=False)
+        pieces = list(enumerate(zip(encoding.ids, encoding.offsets, strict=True)))
+        targets = []
+        for start, end in spans:
+            own = [n for n, (_, (first, last)) in pieces if first < end and last > start]
+            if not own:
+                raise InputError(f"the model cannot read {text[start:end]!r}")
+            skipped = len(own) > 1 and encoding.ids[own[0]] == self._bare_word_start
+            targets.append((own[skipped], own[-1] + 1))
+        return Window(tuple(encoding.ids), tuple(targets), truncated=False)
 
     def sequence(self, *windows: Window) -> TokenSequence:
         """Join windows as `<s> first </s> second </s>`."""
@@ -122,6 +145,11 @@ class SpanTokenizer:
         near = plain[-(limit + 1) * _CHARACTERS_PER_TOKEN :]
         ids = self._encode(near)
         return ids[max(len(ids) - limit, 0) :], len(ids) > limit or len(near) < len(plain)
+
+    def _fit(self, before: str, after: str, room: int) -> bool:
+        """Whether the text on both sides of a word has at most `room` tokens together."""
+        (left, left_cut), (right, right_cut) = self.tail(before, room), self.head(after, room)
+        return not (left_cut or right_cut) and len(left) + len(right) <= room
 
     def _marker(self, text: str) -> Ids:
         token = self._tokenizer.token_to_id(text)
