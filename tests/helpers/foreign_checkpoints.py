@@ -15,8 +15,11 @@ def pieces(tokenizer, usage):
     return [tokenizer.encode(part.strip(), add_special_tokens=False).ids for part in parts]
 
 
-def make_deepmistake(folder, backbone, loss, pooling, combination, linear):
-    """Writes the checkpoint under `folder`, and gives a function that scores a pair."""
+def make_deepmistake(folder, backbone, loss, pooling, combination, linear, adds=0.0):
+    """Writes the checkpoint under `folder`, and gives a function that scores a pair.
+
+    `adds` is what its code adds to a regression's output: 2.5 for the later code's MSE+.
+    """
     torch.manual_seed(0)
     encoder = AutoModel.from_pretrained(backbone).eval()
     tokenizer = Tokenizer.from_file(str(backbone / "tokenizer.json"))
@@ -32,7 +35,7 @@ def make_deepmistake(folder, backbone, loss, pooling, combination, linear):
     with torch.no_grad():
         head.bn1.running_mean.uniform_(0, 1)
         head.bn1.running_var.uniform_(*((200, 300) if combination == "dist_l1" else (2, 4)))
-        head.out_proj.bias += 2.5 * (loss == "mse_loss")
+        head.out_proj.bias += 0 if is_classifier else 2.5 - adds
     whole = nn.ModuleDict({"roberta": encoder, "syn_clf" if is_classifier else "syn_mse_clf": head})
     (folder / "best").mkdir(parents=True)
     torch.save(whole.state_dict(), folder / "best/pytorch_model.bin")
@@ -62,7 +65,7 @@ def make_deepmistake(folder, backbone, loss, pooling, combination, linear):
         output = head.out_proj(features if linear else head.dense(features).tanh())
         if is_classifier:
             return 1 + 3 * output.softmax(0)[1].item()
-        return output.item() + 2.5 * (loss == "mseplus_loss")
+        return output.item() + adds
 
     return lambda first, second: (one_order(first, second) + one_order(second, first)) / 2
 
@@ -95,8 +98,11 @@ def make_xl_lexeme(folder, backbone):
     def vector(usage):
         left, word, right = pieces(tokenizer, usage)
         word = [tokenizer.token_to_id("<t>"), *word, tokenizer.token_to_id("</t>")]
-        side = (126 - len(word)) // 2
-        ids = [0, *left[-side:], *word, *right[:side], 2]
+        # WordTransformer.tokenize_batch centres a sentence only if the whole input is too long.
+        if len(left + word + right) + 2 > 128:
+            side = (126 - len(word)) // 2
+            left, right = left[-side:], right[:side]
+        ids = [0, *left, *word, *right, 2]
         return encoder(torch.tensor([ids])).last_hidden_state[0].mean(0)
 
     return lambda a, b: 2.5 + 1.5 * torch.cosine_similarity(vector(a), vector(b), dim=0).item()

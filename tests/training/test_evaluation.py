@@ -6,9 +6,9 @@ import pytest
 
 from helpers.tiny_models import context_recipe
 from lexshift.training.evaluation import cosimlex
-from lexshift.training.evaluation.analysis import annotator_figures, serious_errors
+from lexshift.training.evaluation.analysis import annotator_agreement, serious_errors
 from lexshift.training.evaluation.benchmarks import BENCHMARKS
-from lexshift.training.evaluation.figures import part_figures, score_annotated
+from lexshift.training.evaluation.estimates import part_estimates, score_annotated
 from lexshift.training.metrics import estimate, spearman
 
 
@@ -35,20 +35,22 @@ def rushifteval(public_data, part):
 
 
 @pytest.mark.parametrize("name", ["p12", "p23", "p13"])
+@pytest.mark.slow
 def test_the_annotators_own_scores_rebuild_the_gold_ranking(public_data, name):
     part = rushifteval(public_data, name)
-    row = part_figures(score_annotated(part, Annotators(part)))
+    row = part_estimates(score_annotated(part, Annotators(part)))
     assert (row["words"], row["same_found"], row["different_found"]) == (99, 1, 1)
     assert min(row["word_spearman"], row["sentence_spearman"]) > 0.99
 
 
 def test_annotators_agree_as_in_the_papers_table_6(public_data):
-    rows = list(annotator_figures(rushifteval(public_data, "p13")))
+    rows = list(annotator_agreement(rushifteval(public_data, "p13")))
     assert [row["word_spearman"] for row in rows] == pytest.approx([0.959, 0.948, 0.959], abs=0.005)
     pairs = [row["sentence_spearman"] for row in rows]
     assert pairs == pytest.approx([0.628, 0.605, 0.616], abs=0.005)
 
 
+@pytest.mark.slow
 def test_the_error_analysis_names_the_misranked_word_and_its_worst_pairs(public_data):
     part = rushifteval(public_data, "p13")
     stable = max(part.words, key=lambda word: word.compare).word
@@ -57,6 +59,7 @@ def test_the_error_analysis_names_the_misranked_word_and_its_worst_pairs(public_
     assert rows[0]["rank_gap"] == -98
 
 
+@pytest.mark.slow
 def test_eval_reports_each_part_and_their_mean(lexshift, public_data, tiny):
     options = ("--split", "dev", "--data", public_data, "--model", tiny.folder, "--format", "json")
     *parts, mean = json.loads(lexshift("eval", "rushifteval", *options)[1])["results"]
@@ -65,6 +68,7 @@ def test_eval_reports_each_part_and_their_mean(lexshift, public_data, tiny):
     assert mean["word_spearman_low"] < mean["word_spearman"] < mean["word_spearman_high"]
 
 
+@pytest.mark.slow
 def test_eval_reads_the_held_out_rows_of_mcl_wic(lexshift, public_data, tiny):
     options = ("--part", "fr", "--data", public_data, "--model", tiny.folder, "--format", "json")
     (row,) = json.loads(lexshift("eval", "mcl-wic", "--split", "dev", *options)[1])["results"]
@@ -72,6 +76,7 @@ def test_eval_reads_the_held_out_rows_of_mcl_wic(lexshift, public_data, tiny):
     assert row["different_found"] < row["accuracy"] < row["same_found"]  # it calls most pairs alike
 
 
+@pytest.mark.slow
 def test_eval_takes_any_usage_graphs_and_plots_their_curves(lexshift, graphs, tiny, tmp_path):
     modes = ("--pairs", "annotated", "--pairs", "anew", "--humans", "--curves", tmp_path)
     status, out, notes = lexshift(
@@ -89,6 +94,7 @@ def test_eval_takes_any_usage_graphs_and_plots_their_curves(lexshift, graphs, ti
     assert (tmp_path / "curves.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 def test_eval_refuses_a_set_that_the_bundle_was_trained_on(lexshift, public_data):
     status, out, notes = lexshift("eval", "rusemshift", "--data", public_data)
     assert (status, out) == (1, "")
@@ -113,6 +119,7 @@ def test_cosimlex_is_read_whole_with_each_word_in_its_place(public_data):
     assert first.text[slice(*first.word1)] == "absence"
 
 
+@pytest.mark.slow
 def test_eval_gives_both_subtasks_for_each_blend(
     lexshift, public_data, tmp_path, data, tiny, tiny_bert
 ):

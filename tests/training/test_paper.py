@@ -11,19 +11,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers.tiny_models import pair_recipe
+from lexshift.models.backbone import Backbone
 from lexshift.models.bundle import find_bundle
 from lexshift.models.heads import PairHead
 from lexshift.models.manifest import BackboneSource, CrossHead
+from lexshift.models.network import Network
 from lexshift.scoring.calibration import Calibration
 from lexshift.scoring.word_scoring import WordScoring
 from lexshift.text.usage import Usage
 from lexshift.training.ablations import Scale, figure_recipes
 from lexshift.training.calibrate import calibrate, fit_calibration
-from lexshift.training.curriculum import Drawer, draw_curriculum, pooled
+from lexshift.training.curriculum import draw_curriculum
 from lexshift.training.data.judged import JudgedPair
 from lexshift.training.data.sets import DATA_SETS
 from lexshift.training.evaluation.benchmarks import BENCHMARKS
 from lexshift.training.losses import has_target, stage_loss
+from lexshift.training.optimiser import make_optimiser
+from lexshift.training.pair_sampler import pooled
 from lexshift.training.recipe import Stage, load_recipe, shipped_recipes
 
 USAGE = Usage("bank", 0, 4)
@@ -107,6 +111,7 @@ def test_binary_pairs_decide_where_the_scale_crosses_its_middle():
     assert line.apply(np.array([-1, 0.35, 0.7, 1])) == pytest.approx([1, 1.75, 2.5, 4], abs=0.01)
 
 
+@pytest.mark.slow
 def test_the_splits_have_the_papers_sizes(public_data):
     sizes = {name: len(list(each.read(public_data))) for name, each in DATA_SETS.items()}
     parts = ("english", "others", "trial", "russian", "english-dev", "others-dev")
@@ -129,6 +134,20 @@ def test_every_scheme_of_table_1_is_a_recipe():
     assert schemes == {"MCL:ce", "en:ce", "ru:ce", "RSS:mse", *(f"MCL:ce {s}" for s in second)}
 
 
+def test_the_papers_optimiser_is_that_of_its_code(backbone):
+    """Which exempts every tensor whose name holds "bias" or "LayerNorm.weight"."""
+    recipe = load_recipe("paper/best", {"architecture": {"layers": 2}})
+    network = Network(Backbone(BackboneSource(name=str(backbone))), recipe.architecture)
+    groups = make_optimiser(network.requires_grad_(True), recipe.optimiser).param_groups
+    decay = {id(each): group["weight_decay"] for group in groups for each in group["params"]}
+    for name, parameter in network.named_parameters():
+        assert decay[id(parameter)] == (0 if name.endswith(("bias", "_norm.weight")) else 0.1), name
+    assert {group["eps"] for group in groups} == {1e-6}
+    schemes = [name for name in shipped_recipes() if name.startswith("paper/")]
+    assert {load_recipe(name).optimiser for name in schemes} == {recipe.optimiser}
+
+
+@pytest.mark.slow
 def test_ablate_trains_and_measures_on_any_backbone(lexshift, public_data, backbone, tmp_path):
     like = pair_recipe(tmp_path, backbone)
     scale = Scale(BackboneSource(name=str(backbone)), like, None, 1)
@@ -163,11 +182,12 @@ def test_prints(test_pairs):
 
 
 @pytest.mark.parametrize("name", ["base", "large", "deepmistake"])
+@pytest.mark.slow
 def test_a_shipped_model_comes_from_its_recipe_and_saw_no_test_data(
     public_data, xlmr_tokenizer, test_pairs, test_prints, name
 ):
     recipe, bundle = load_recipe(name), find_bundle(name)
-    curriculum = draw_curriculum(recipe, Drawer(lambda: public_data, recipe.seed, xlmr_tokenizer))
+    curriculum = draw_curriculum(recipe, lambda: public_data, xlmr_tokenizer)
     manifest = bundle.manifest
     assert manifest.backbone == recipe.backbone
     assert manifest.architecture == recipe.served_architecture

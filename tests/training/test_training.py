@@ -24,7 +24,7 @@ from lexshift.text.errors import InputError
 from lexshift.text.tokens import SpanTokenizer
 from lexshift.text.usage import Usage
 from lexshift.training import trainer
-from lexshift.training.curriculum import Drawer, draw_curriculum
+from lexshift.training.curriculum import draw_curriculum
 from lexshift.training.data.judged import JudgedPair
 from lexshift.training.export import export_model
 from lexshift.training.losses import stage_loss
@@ -63,6 +63,7 @@ def assert_has_learnt(folder):
     ],
     ids=["adapters", "every weight", "two stages", "classifier"],
 )
+@pytest.mark.slow
 def test_a_trained_bundle_serves_what_it_learnt(lexshift, backbone, data, tmp_path, kind, edits):
     recipe = pair_recipe(tmp_path, backbone, kind, *edits)
     assert lexshift("train", recipe, "--data", data, "--out", tmp_path / "out")[0] == 0
@@ -70,18 +71,19 @@ def test_a_trained_bundle_serves_what_it_learnt(lexshift, backbone, data, tmp_pa
 
 
 @pytest.mark.parametrize("edits", [[], FULL], ids=["adapters", "every weight"])
+@pytest.mark.slow
 def test_trained_exported_and_served_scores_agree(backbone, data, tmp_path, edits):
     both = ("side_tokens = 8", "side_tokens = 8, both_orders = true")
     recipe = load_recipe(pair_recipe(tmp_path, backbone, "cross-encoder", TWO_STAGES, both, *edits))
     tokenizer = SpanTokenizer(backbone / TOKENIZER_FILE)
     training = trainer.Trainer(recipe, tokenizer, Accelerator(cpu=True))
     (tmp_path / "out").mkdir()
-    curriculum = draw_curriculum(recipe, Drawer(lambda: data, 0, tokenizer))
+    curriculum = draw_curriculum(recipe, lambda: data, tokenizer)
     training.fit(curriculum, tmp_path / "out/checkpoint.pt")
     pairs = [[Usage(**vars(usage)) for usage in pair[:2]] for pair in UNSEEN]
     with torch.no_grad():
         one, other = (
-            training.learner(training.pack([JudgedPair("", *p[::order], 1) for p in pairs]), True)
+            training.learner(training.pack([JudgedPair("", *p[::order], 1) for p in pairs]))[:, 0]
             for order in (1, -1)
         )
 
@@ -94,6 +96,7 @@ def test_trained_exported_and_served_scores_agree(backbone, data, tmp_path, edit
     assert served_scores(exported) == served_scores(bundle)
 
 
+@pytest.mark.slow
 def test_a_resumed_run_equals_an_unbroken_one(backbone, data, tmp_path, monkeypatch):
     dropout = ("1e-2", "1e-2, dropout = 0.1")
     recipe = load_recipe(pair_recipe(tmp_path, backbone, "cross-encoder", TWO_STAGES, dropout))
@@ -119,6 +122,7 @@ def test_a_resumed_run_equals_an_unbroken_one(backbone, data, tmp_path, monkeypa
         train(recipe, lambda: data, tmp_path / "resumed")
 
 
+@pytest.mark.slow
 def test_runs_share_the_stages_that_they_have_in_common(
     lexshift, backbone, data, tmp_path, monkeypatch
 ):
@@ -151,11 +155,12 @@ def test_runs_share_the_stages_that_they_have_in_common(
     ("swap", "as_given", "swapped"),
     [("never", [480], [0]), ("both", [480], [480]), ("random", range(200, 280), range(200, 280))],
 )
+@pytest.mark.slow
 def test_a_stage_swaps_its_pairs(backbone, data, tmp_path, monkeypatch, swap, as_given, swapped):
     edit = ('"ranking"', f"'ce', swap = '{swap}'")
     recipe = load_recipe(pair_recipe(tmp_path, backbone, "cross-encoder", edit))
     tokenizer, seen = SpanTokenizer(backbone / TOKENIZER_FILE), []
-    curriculum = draw_curriculum(recipe, Drawer(lambda: data, 0, tokenizer))
+    curriculum = draw_curriculum(recipe, lambda: data, tokenizer)
 
     def watched(outputs, pairs, stage):
         seen.extend(pair.usages for pair in pairs)
@@ -168,6 +173,7 @@ def test_a_stage_swaps_its_pairs(backbone, data, tmp_path, monkeypatch, swap, as
     assert sum(usages[::-1] in given for usages in seen) in swapped
 
 
+@pytest.mark.slow
 def test_early_stopping_keeps_the_best_weights(backbone, data, tmp_path, monkeypatch):
     figures, weights = iter([0.6, 0.9, 0.7, 0.8]), []
 
@@ -182,6 +188,7 @@ def test_early_stopping_keeps_the_best_weights(backbone, data, tmp_path, monkeyp
     assert [torch.equal(each, kept) for each in weights] == [False, True, False, False]
 
 
+@pytest.mark.slow
 def test_two_processes_train_one_bundle(backbone, data, tmp_path):
     recipe = pair_recipe(
         tmp_path, backbone, "cross-encoder", STOPPING, ("epochs = 9", "epochs = 4")
@@ -212,6 +219,7 @@ def write_judgments(path, pairs, same, different):
     return path
 
 
+@pytest.mark.slow
 def test_own_pairs_need_no_public_data(lexshift, backbone, tmp_path, monkeypatch):
     monkeypatch.delenv("LEXSHIFT_DATA", raising=False)
     write_judgments(tmp_path / "mine.csv", judged_pairs(600, 0), "3,5", "1")
@@ -226,6 +234,7 @@ def test_own_pairs_need_no_public_data(lexshift, backbone, tmp_path, monkeypatch
     }
 
 
+@pytest.mark.slow
 def test_word_scorings_are_fitted_stored_and_chosen_by_the_call(
     lexshift, backbone, data, graphs, tiny, tmp_path
 ):
@@ -252,6 +261,7 @@ def test_word_scorings_are_fitted_stored_and_chosen_by_the_call(
     assert scores["linreg-models"] == pytest.approx(stored.apply(np.array([own, other])), abs=1e-3)
 
 
+@pytest.mark.slow
 def test_calibrate_moves_the_scale_and_reports_the_gain(lexshift, tiny, tmp_path):
     table = write_judgments(tmp_path / "judged.csv", judged_pairs(100, 3), 3, 1)
     options = ("--model", tiny.folder, "--out", tmp_path / "mine", "--format", "json")

@@ -9,7 +9,7 @@ from lexshift.models.backbone import TOKENIZER_FILE, Backbone
 from lexshift.models.manifest import BackboneSource
 from lexshift.text.errors import InputError
 from lexshift.text.tokens import SpanTokenizer
-from lexshift.training.curriculum import Drawer
+from lexshift.training.pair_sampler import PairSampler
 from lexshift.training.recipe import PairRecipe, Stage, Stopping, load_recipe, shipped_recipes
 
 _BEST = "paper/best"
@@ -32,7 +32,7 @@ def figure_recipes(
     """Each recipe, under the name of its setting."""
     backbone = Backbone(scale.backbone)
     config = backbone.config()
-    drawer = Drawer(data, 0, SpanTokenizer(backbone.file(TOKENIZER_FILE)))
+    sampler = PairSampler(data, 0, SpanTokenizer(backbone.file(TOKENIZER_FILE)))
     for scheme, head in _settings(figure, config.hidden_size):
         name = f"{head['combination']}-hs{head['hidden_size']}-{scheme.removeprefix('paper/')}"
         architecture = {"layers": config.num_hidden_layers, "head": head}
@@ -48,7 +48,7 @@ def figure_recipes(
             }
             changes |= {key: like[key] for key in ("adapter", "optimiser")}
         recipe = _pair_recipe(scheme, changes)
-        stages = [_scaled(stage, scale, drawer) for stage in recipe.stages]
+        stages = [_scaled(stage, scale, sampler) for stage in recipe.stages]
         if figure == 2:  # where every scheme stops on the same metric
             stages[-1] = stages[-1].model_copy(
                 update={"stopping": Stopping(metric="dev2-sentSpear")}
@@ -78,10 +78,10 @@ def _pair_recipe(name: str, changes: dict[str, Any]) -> PairRecipe:
     return recipe
 
 
-def _scaled(stage: Stage, scale: Scale, drawer: Drawer) -> Stage:
+def _scaled(stage: Stage, scale: Scale, sampler: PairSampler) -> Stage:
     data = dict(stage.data)
     if scale.max_pairs:
         for name in data:
-            data[name] = min(scale.max_pairs, len(drawer.whole(name, "training")))
+            data[name] = min(scale.max_pairs, len(sampler.whole(name, "training")))
     epochs = min(stage.epochs, scale.max_epochs or stage.epochs)
     return stage.model_copy(update={"data": data, "epochs": epochs})

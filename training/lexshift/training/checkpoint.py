@@ -13,18 +13,21 @@ from lexshift.text.errors import InputError
 
 @dataclass
 class Checkpoint:
-    run: str  # identifies the settings and the pairs
+    """How far a run has come, with its weights and its optimiser's state."""
+
+    run: str  # identifies the settings and the data
     stage: int = 0
     step: int = 0
     learnt: dict[str, Tensor] = field(default_factory=dict)
     optimiser: dict[str, Any] = field(default_factory=dict)
     # Early stopping, within the stage.
     best: dict[str, Tensor] = field(default_factory=dict)
-    best_figure: float = float("-inf")
+    best_value: float = float("-inf")
     checks_since_best: int = 0
 
     @classmethod
     def resume(cls, path: Path, run: str) -> Self:
+        """The checkpoint at `path`, or a fresh one if there is none."""
         if not path.exists():
             return cls(run)
         try:
@@ -36,7 +39,7 @@ class Checkpoint:
         return saved
 
     def save(self, path: Path) -> None:
-        # Renamed into place, so that a kill leaves the last checkpoint whole.
+        """The file is renamed into place, so that a kill leaves the last checkpoint whole."""
         unfinished = path.with_suffix(".partial")
         torch.save(vars(self), unfinished)
         unfinished.replace(path)

@@ -1,135 +1,80 @@
-"""Draws a recipe's pairs from the data sets."""
+"""Everything that a recipe trains and calibrates on."""
 
-import random
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
-from lexshift.models.manifest import TrainingSource, Use
+from lexshift.models.bundle import find_bundle
+from lexshift.models.manifest import TrainingSource
 from lexshift.text.errors import InputError
 from lexshift.text.tokens import SpanTokenizer
-from lexshift.text.usage import word_span
 from lexshift.training.data.judged import JudgedPair
-from lexshift.training.data.russian import rushifteval_gold
-from lexshift.training.data.sets import DATA_SETS, find_set
 from lexshift.training.data.usage_graphs import GraphWord
+from lexshift.training.excerpts import ExcerptGroup
+from lexshift.training.group_sampler import GroupSampler
+from lexshift.training.pair_sampler import Drawn, PairSampler, pooled
 from lexshift.training.recipe import STOPPING_SETS, PairRecipe
+from lexshift.training.sense_groups import SenseGroup, pairs_in
 
-_WORDS_FOR_A_REGRESSION = 10
 _PAIRS_FOR_A_CALIBRATION = 30
 
-Drawn = dict[str, list[JudgedPair]]  # by the set's name
+
+@dataclass(frozen=True)
+class StageData:
+    """What one stage trains on, and stops by."""
+
+    pairs: list[JudgedPair]
+    senses: list[SenseGroup]
+    excerpts: list[list[ExcerptGroup]]  # for each corpus
+    stopping: list[JudgedPair]  # empty if the stage runs to its end
 
 
 @dataclass(frozen=True)
 class Curriculum:
-    stages: list[list[JudgedPair]]
-    stopping: list[list[JudgedPair]]  # for each stage; empty if it runs to its end
+    """All the data of a run, drawn before its first step."""
+
+    stages: list[StageData]
     calibration: Drawn
     words: list[GraphWord]  # for the word scorings
     sources: tuple[TrainingSource, ...]
 
     @property
     def training(self) -> list[JudgedPair]:
-        return [pair for stage in self.stages for pair in stage]
+        """Every pair whose judgment the model learns."""
+        pairs = [pair for stage in self.stages for pair in stage.pairs]
+        groups = (group for stage in self.stages for group in stage.senses)
+        return pairs + [pair for group in groups for pair in pairs_in(group)]
 
 
-class Drawer:
-    """Draws no pair twice, and no public pair about a RuShiftEval test word."""
-
-    def __init__(self, data: Callable[[], Path], seed: int, tokenizer: SpanTokenizer) -> None:
-        """`data` is asked for the public sets' folder only if one of them is used."""
-        self._data = data
-        self._seed = seed
-        self._tokenizer = tokenizer
-        self._unused: Drawn = {}
-        self._counts: dict[tuple[str, Use], int] = {}
-
-    def draw(self, counts: Mapping[str, int | Literal["all"]], use: Use) -> Drawn:
-        drawn = {}
-        for name, wanted in counts.items():
-            if name not in self._unused:
-                self._unused[name] = self._read(name)
-                random.Random(f"{self._seed} {Path(name).name}").shuffle(self._unused[name])
-            unused = self._unused[name]
-            count = len(unused) if wanted == "all" else wanted
-            if not 0 < count <= len(unused):
-                raise InputError(
-                    f"the recipe asks for {wanted} pairs of {name}, but {len(unused)} are left"
-                )
-            drawn[name], self._unused[name] = unused[:count], unused[count:]
-            self._count(name, use, count)
-        return drawn
-
-    def whole(self, name: str, use: Use) -> list[JudgedPair]:
-        pairs = self._read(name)
-        self._counts[name, use] = len(pairs)
-        return pairs
-
-    def words(self, name: str) -> list[GraphWord]:
-        read = find_set(name).read_words
-        if read is None:
-            raise InputError(f"word_scoring.data: {name} has no words with usages of two periods")
-        words = [
-            each for each in read(self._folder(name)) if each.across and len(each.periods) == 2
-        ]
-        if len(words) < _WORDS_FOR_A_REGRESSION:
-            raise InputError(f"word_scoring.data: {name} has under {_WORDS_FOR_A_REGRESSION} words")
-        self._count(name, "word scoring", sum(len(word.across) for word in words))
-        return words
-
-    @property
-    def sources(self) -> tuple[TrainingSource, ...]:
-        return tuple(
-            TrainingSource(
-                name=Path(name).name,  # a bundle may be published, but not its maker's folders
-                use=use,
-                pairs=count,
-                licence=find_set(name).licence,
-                credit=find_set(name).credit,
-            )
-            for (name, use), count in self._counts.items()
+def draw_curriculum(
+    recipe: PairRecipe, data: Callable[[], Path], tokenizer: SpanTokenizer
+) -> Curriculum:
+    """Draw what each stage, the calibration and the word scorings need."""
+    groups = GroupSampler(data, recipe.seed, tokenizer, recipe.held_out)
+    sampler = PairSampler(data, recipe.seed, tokenizer)
+    stages = [
+        StageData(
+            pooled(sampler.draw(stage.data, "training")),
+            groups.senses(stage.senses),
+            groups.excerpts(stage.distillation.text if stage.distillation else {}),
+            sampler.whole(STOPPING_SETS[stage.stopping.metric], "stopping")
+            if stage.stopping
+            else [],
         )
-
-    def _folder(self, name: str) -> Path:
-        return self._data() if name in DATA_SETS else Path()
-
-    def _count(self, name: str, use: Use, count: int) -> None:
-        self._counts[name, use] = self._counts.get((name, use), 0) + count
-
-    def _read(self, name: str) -> list[JudgedPair]:
-        pairs = find_set(name).read(self._folder(name))
-        barred = rushifteval_gold(self._data(), "test", "p13") if name in DATA_SETS else {}
-        return [
-            pair
-            for pair in pairs
-            if pair.word.lower().replace("ё", "е") not in barred and self._is_readable(pair)
-        ]
-
-    def _is_readable(self, pair: JudgedPair) -> bool:
-        """A span that marks nothing, or a whole clause, must not end a run hours later."""
-        try:
-            for usage in pair.usages:
-                start, end = word_span(usage.text, usage.start, usage.end)
-                self._tokenizer.word(usage.text[start:end])
-        except InputError:
-            return False
-        return True
-
-
-def draw_curriculum(recipe: PairRecipe, drawer: Drawer) -> Curriculum:
-    stages = [pooled(drawer.draw(stage.data, "training")) for stage in recipe.stages]
-    stopping = [
-        drawer.whole(STOPPING_SETS[stage.stopping.metric], "stopping") if stage.stopping else []
         for stage in recipe.stages
     ]
-    calibration = drawer.draw(recipe.calibration or {}, "calibration")
+    calibration = sampler.draw(recipe.calibration or {}, "calibration")
     if 0 < len(pooled(calibration)) < _PAIRS_FOR_A_CALIBRATION:
         raise InputError(f"calibration needs {_PAIRS_FOR_A_CALIBRATION} pairs or more")
-    words = drawer.words(recipe.word_scoring.data) if recipe.word_scoring else []
-    return Curriculum(stages, stopping, calibration, words, drawer.sources)
+    words = sampler.words(recipe.word_scoring.data) if recipe.word_scoring else []
+    return Curriculum(
+        stages, calibration, words, _inherited(recipe) + sampler.sources + groups.sources
+    )
 
 
-def pooled(drawn: Drawn) -> list[JudgedPair]:
-    return [pair for pairs in drawn.values() for pair in pairs]
+def _inherited(recipe: PairRecipe) -> tuple[TrainingSource, ...]:
+    """What the starting model and the teachers learnt from, whose credit and terms pass on."""
+    sources = (
+        each for name in recipe.ancestors for each in find_bundle(name).manifest.training_data
+    )
+    return tuple(dict.fromkeys(each for each in sources if each.use == "training"))

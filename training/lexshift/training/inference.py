@@ -1,53 +1,61 @@
-"""Runs a word-in-context model on pairs of usages, without a gateway."""
+"""Runs a word-in-context model on usages as the gateway would, but in this thread."""
 
 from collections.abc import Sequence
-from typing import Self
+from itertools import chain
 
 import numpy as np
 from tqdm import tqdm
 
+from lexshift.analysis.pair_scorer import PairScorer
+from lexshift.backends.direct import DirectEncoder
 from lexshift.models.bundle import Bundle
-from lexshift.models.manifest import PairArchitecture, PairManifest
-from lexshift.models.network import Network
-from lexshift.models.precision import Placement
-from lexshift.scoring.pairing import Scores, consecutive_pairs
-from lexshift.text.batch import Outputs, batches
-from lexshift.text.tokens import SpanTokenizer, TokenSequence
+from lexshift.scoring.pairing import Scores
+from lexshift.text.batch import Outputs
 from lexshift.text.usage import Usage
 
 UsagePairs = Sequence[tuple[Usage, Usage]]
+
+_SECONDS_BEFORE_PROGRESS = 10
 
 
 class LocalModel:
     """Encodes each sequence once, however many pairs and calls need it."""
 
-    def __init__(
-        self, network: Network, tokenizer: SpanTokenizer, architecture: PairArchitecture
-    ) -> None:
-        self._network = network
-        self._tokenizer = tokenizer
-        self._architecture = architecture
-        self._outputs: dict[TokenSequence, Outputs] = {}
-
-    @classmethod
-    def load(cls, bundle: Bundle) -> Self:
-        architecture = bundle.manifest_as(PairManifest).architecture
-        network = Network.load(bundle, Placement.for_training())
-        return cls(network, bundle.tokenizer(), architecture)
+    def __init__(self, bundle: Bundle) -> None:
+        self.encoder = DirectEncoder(bundle)
+        self._scorer = PairScorer(self.encoder)
+        self.manifest = self._scorer.manifest
 
     def similarities(self, pairs: UsagePairs) -> Scores:
-        """Uncalibrated."""
-        form, pairing = (
-            self._architecture.window_format,
-            self._architecture.pairing(self._tokenizer),
-        )
-        windows = [self._tokenizer.window(usage, form) for pair in pairs for usage in pair]
-        positions = consecutive_pairs(len(pairs))
-        sequences = pairing.sequences(windows, positions)
-        new = [each for each in dict.fromkeys(sequences) if each not in self._outputs]
-        packed = tqdm(list(batches(new)), "scoring", leave=False, delay=1)
-        rows = (row for batch in packed for row in self._network.infer(batch))
-        self._outputs.update(zip(new, rows, strict=True))
-        return pairing.similarities(
-            np.array([self._outputs[each] for each in sequences]), positions
-        )
+        """The model's own number for each pair, before calibration."""
+        if not pairs:
+            return np.empty(0)
+        places = {usage: n for n, usage in enumerate(dict.fromkeys(chain.from_iterable(pairs)))}
+        positions = np.array([(places[first], places[second]) for first, second in pairs], np.intp)
+        windows = [self._scorer.window(usage) for usage in places]
+        with tqdm(desc="scoring", leave=False, delay=_SECONDS_BEFORE_PROGRESS) as bar:
+
+            def show(done: int, total: int) -> None:
+                bar.total = total
+                bar.update(done - bar.n)
+
+            outputs = self.encoder.encode(self._scorer.pairing.sequences(windows, positions), show)
+        return self._scorer.similarities(windows, positions, outputs)
+
+    def scores(self, pairs: UsagePairs) -> Scores:
+        """Each pair's score from 1 to 4."""
+        return self.manifest.calibration.apply(self.similarities(pairs))
+
+    def vectors(self, usages: Sequence[Usage]) -> Outputs:
+        """A bi-encoder's unit vector for each usage."""
+        sequences = [self.encoder.tokenizer.sequence(self._scorer.window(u)) for u in usages]
+        outputs = self.encoder.encode(sequences)
+        return np.array([outputs[each] for each in sequences])
+
+    def pairs_across(self, earlier: Sequence[Usage], later: Sequence[Usage]) -> UsagePairs:
+        """The pairs across two periods that the gateway would score with this model."""
+        return [
+            (earlier[a], later[b - len(earlier)])
+            for a, b in self._scorer.pairing.choose(len(earlier), len(later), seed=0)
+            if a < len(earlier) <= b
+        ]

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,13 +19,21 @@ Metric = Callable[[ArrayLike, ArrayLike], float]
 
 @dataclass(frozen=True)
 class Estimate:
-    """A figure with its 95% interval."""
+    """A number with its 95% interval."""
 
     value: float
     low: float
     high: float
 
+    @classmethod
+    def from_resamples(cls, value: float, resampled: ArrayLike) -> Self:
+        """A percentile bootstrap interval, which leaves out the resamples that give no number."""
+        with warnings.catch_warnings(action="ignore"):
+            low, high = np.nanquantile(np.asarray(resampled), (0.025, 0.975)).tolist()
+        return cls(float(value), low, high)
+
     def fields(self, name: str) -> dict[str, float | None]:
+        """Three columns of a table of results."""
         fields = {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
         return {key: None if np.isnan(value) else value for key, value in fields.items()}
 
@@ -36,12 +45,16 @@ def estimate(metric: Metric, predicted: ArrayLike, gold: ArrayLike) -> Estimate:
     # A resample of a small set may be constant, and then has no correlation.
     with warnings.catch_warnings(action="ignore"):
         draws = [metric(predictions[rows], judgments[rows]) for rows in resamples]
-        low, high = np.nanquantile(draws, (0.025, 0.975)).tolist()
-    return Estimate(metric(predictions, judgments), low, high)
+    return Estimate.from_resamples(metric(predictions, judgments), draws)
 
 
 def spearman(predicted: ArrayLike, gold: ArrayLike) -> float:
-    return float(stats.spearmanr(predicted, gold).statistic)
+    """Spearman's rank correlation, or NaN if either side is constant.
+
+    A bootstrap calls this thousands of times, so it skips the p-value of `scipy.stats.spearmanr`.
+    """
+    with np.errstate(invalid="ignore"):
+        return float(np.corrcoef(stats.rankdata([predicted, gold], axis=1))[0, 1])
 
 
 def uncentred_pearson(predicted: ArrayLike, gold: ArrayLike) -> float:

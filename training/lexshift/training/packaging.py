@@ -35,17 +35,24 @@ _PROBES = (
 
 
 def make_probes(tokenizer: SpanTokenizer) -> tuple[Probe, ...]:
+    """Texts with their tokens, by which a bundle later checks its tokenizer."""
     return tuple(make_probe(tokenizer, usage) for usage in _PROBES)
 
 
 def check_unused(out: Path) -> None:
+    """Refuse to write over a finished bundle."""
     if (out / MANIFEST_FILE).exists():
         raise InputError(f"{out} already holds a bundle; choose another folder, or delete it")
 
 
-def record_seen(pairs: Iterable[JudgedPair]) -> dict[str, Tensor]:
-    """Fingerprints, by which `eval` knows a set that the bundle was trained on."""
-    return {SEEN_TENSOR: torch.tensor(sorted({pair.fingerprint for pair in pairs}))}
+def record_seen(pairs: Iterable[JudgedPair], ancestors: Iterable[Bundle]) -> dict[str, Tensor]:
+    """Fingerprints, by which `eval` knows a set that the bundle was trained on.
+
+    What a starting model or a teacher has seen counts as seen too.
+    """
+    seen = {pair.fingerprint for pair in pairs}
+    seen = seen.union(*(bundle.seen_pairs() or () for bundle in ancestors))
+    return {SEEN_TENSOR: torch.tensor(sorted(seen), dtype=torch.int64)}
 
 
 def write_backbone(
@@ -63,9 +70,15 @@ def write_backbone(
 
 
 def write_bundle(manifest: Manifest, weights: dict[str, Tensor], out: Path) -> Bundle:
+    """Write the weights and the manifest into `out`."""
     out.mkdir(parents=True, exist_ok=True)
     (out / WEIGHTS_FILE).write_bytes(save(weights))
     # Last, because a folder with a manifest counts as finished.
+    write_manifest(manifest, out)
+    return Bundle.open(out)
+
+
+def write_manifest(manifest: Manifest, out: Path) -> None:
+    """Write a bundle's manifest, without the settings that have their default."""
     text = manifest.model_dump_json(indent=2, exclude_defaults=True)
     (out / MANIFEST_FILE).write_text(text + "\n", "utf-8")
-    return Bundle.open(out)

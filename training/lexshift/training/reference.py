@@ -19,10 +19,10 @@ from lexshift.text.batch import batches
 from lexshift.text.errors import InputError
 from lexshift.text.passage import Passage, passage_window
 from lexshift.text.tokens import SpanTokenizer
-from lexshift.training.curriculum import Drawer, pooled
 from lexshift.training.data.judged import JudgedPair
 from lexshift.training.inference import LocalModel
 from lexshift.training.packaging import make_probes
+from lexshift.training.pair_sampler import PairSampler, pooled
 from lexshift.training.recipe import ContextRecipe
 
 # Long enough to pass over most function words.
@@ -36,8 +36,8 @@ def fit_context_model(
     _check_partner_terms(recipe, partners)
     backbone = Backbone(recipe.backbone)
     tokenizer = SpanTokenizer(backbone.file(TOKENIZER_FILE))
-    drawer = Drawer(data, recipe.seed, tokenizer)
-    pairs = pooled(drawer.draw(recipe.reference, "scale"))
+    sampler = PairSampler(data, recipe.seed, tokenizer)
+    pairs = pooled(sampler.draw(recipe.reference, "scale"))
     passages = list(_word_pairs(pairs, random.Random(recipe.seed)))
     if len(passages) < 2:
         raise InputError("reference: draw more sentences")
@@ -53,7 +53,7 @@ def fit_context_model(
         name=recipe.name,
         description=recipe.description,
         backbone=recipe.backbone,
-        training_data=drawer.sources,
+        training_data=sampler.sources,
         probes=make_probes(tokenizer),
         architecture=recipe.architecture,
         partners={name: _partner(bundle, passages) for name, bundle in partners.items()},
@@ -77,7 +77,7 @@ def _word_pairs(pairs: Sequence[JudgedPair], chooser: random.Random) -> Iterator
 def _partner(bundle: Bundle, passages: Sequence[Passage]) -> Partner:
     if isinstance(bundle.manifest, ContextManifest):
         return Partner(revision=bundle.revision, centre=0, spread=1)  # it gives z-scores already
-    similarities = LocalModel.load(bundle).similarities([passage.usages for passage in passages])
+    similarities = LocalModel(bundle).similarities([passage.usages for passage in passages])
     return Partner(
         revision=bundle.revision,
         centre=round(similarities.mean(), 6),

@@ -1,8 +1,8 @@
 """From a recipe to a bundle."""
 
+import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import torch
@@ -12,15 +12,13 @@ from torch import Tensor
 from lexshift.models.backbone import CONFIG_FILE, TOKENIZER_FILE, Backbone
 from lexshift.models.bundle import BACKBONE_FOLDER, Bundle, find_bundle
 from lexshift.models.manifest import BackboneSource, PairManifest
-from lexshift.models.network import Network
-from lexshift.models.precision import Placement
-from lexshift.scoring.calibration import Calibration
 from lexshift.scoring.pairing import Scores
 from lexshift.text.tokens import SpanTokenizer
 from lexshift.training.calibrate import calibrate, own_scale
-from lexshift.training.curriculum import Curriculum, Drawer, draw_curriculum, pooled
+from lexshift.training.curriculum import Curriculum, draw_curriculum
 from lexshift.training.data.judged import JudgedPair
 from lexshift.training.inference import LocalModel, UsagePairs
+from lexshift.training.learner import stored_name
 from lexshift.training.metrics import sense_accuracy, spearman
 from lexshift.training.packaging import (
     check_unused,
@@ -29,9 +27,10 @@ from lexshift.training.packaging import (
     write_backbone,
     write_bundle,
 )
+from lexshift.training.pair_sampler import pooled
 from lexshift.training.recipe import ContextRecipe, PairRecipe
 from lexshift.training.reference import fit_context_model
-from lexshift.training.shelf import Shelf
+from lexshift.training.stage_cache import StageCache
 from lexshift.training.trainer import Trainer
 from lexshift.training.word_scorings import PartnerModel, Score, fit_word_scorings
 
@@ -40,8 +39,10 @@ _CHECKPOINT_FILE = "checkpoint.pt"
 
 @dataclass(frozen=True)
 class Trained:
+    """A finished bundle, and how well it agrees with people."""
+
     bundle: Bundle
-    figures: dict[str, float]  # on each set that calibrated it
+    agreement: dict[str, float]  # on each set that calibrated it
 
 
 def train(
@@ -62,13 +63,13 @@ def train(
     for partner in partners:
         partner.manifest_as(PairManifest)
     tokenizer = SpanTokenizer(Backbone(recipe.backbone).file(TOKENIZER_FILE))
-    curriculum = draw_curriculum(recipe, Drawer(data, recipe.seed, tokenizer))
+    curriculum = draw_curriculum(recipe, data, tokenizer)
     out.mkdir(parents=True, exist_ok=True)
     # Without a GPU, accelerate joins several processes only if it is told to use the CPU.
     # The learner chooses its own precision.
     accelerator = Accelerator(cpu=not torch.cuda.is_available(), mixed_precision="no")
-    shelf = Shelf(stages, recipe, curriculum, accelerator.num_processes) if stages else None
-    learnt = Trainer(recipe, tokenizer, accelerator).fit(curriculum, out / _CHECKPOINT_FILE, shelf)
+    cache = StageCache(stages, recipe, curriculum, accelerator.num_processes) if stages else None
+    learnt = Trainer(recipe, tokenizer, accelerator).fit(curriculum, out / _CHECKPOINT_FILE, cache)
     accelerator.end_training()
     if not accelerator.is_main_process:
         return None
@@ -86,34 +87,9 @@ def _finish(
     tokenizer: SpanTokenizer,
     out: Path,
 ) -> Trained:
-    """Calibrate what will be served: the rounded adapters, merged."""
+    """Fit the scale and the word scorings to the model exactly as it will be served."""
     architecture = recipe.served_architecture
-    weights = {name: tensor for name, tensor in learnt.items() if name.startswith("head.")}
-    encoder = {name: tensor for name, tensor in learnt.items() if name not in weights}
-    source, backbone = recipe.backbone, Backbone(recipe.backbone)
-    if recipe.adapter:
-        weights |= {name.replace(".default.", "."): each.half() for name, each in encoder.items()}
-    else:
-        tensors = {name.removeprefix("encoder."): each for name, each in encoder.items()}
-        source = write_backbone(
-            backbone.file(CONFIG_FILE), backbone.file(TOKENIZER_FILE), tensors, out
-        )
-        backbone = Backbone(BackboneSource(name=str((out / BACKBONE_FOLDER).resolve())))
-    scale = recipe.adapter.scale if recipe.adapter else 0
-    network = Network(backbone, architecture)
-    network.merge(weights, scale)
-    model = LocalModel(network.place(Placement.for_training()).eval(), tokenizer, architecture)
-
-    calibration = own_scale(architecture.head.probability)
-    if held_out := pooled(curriculum.calibration):
-        similarities = model.similarities([pair.usages for pair in held_out])
-        calibration = calibrate(similarities, held_out, architecture.kind == "bi-encoder")
-    score = partial(_score, model, calibration)
-    scorings = {}
-    if curriculum.words:
-        others = {bundle.name: _partner(bundle) for bundle in partners}
-        pairing = architecture.pairing(tokenizer)
-        scorings = fit_word_scorings(curriculum.words, score, pairing, others)
+    source, weights = _stored_weights(recipe, learnt, out)
     manifest = PairManifest(
         format_version=1,
         name=recipe.name,
@@ -122,24 +98,52 @@ def _finish(
         training_data=curriculum.sources,
         probes=make_probes(tokenizer),
         architecture=architecture,
-        adapter_scale=scale,
-        calibration=calibration,
-        word_scorings=scorings,
+        adapter_scale=recipe.adapter.scale if recipe.adapter else 0,
+        calibration=own_scale(architecture.head.probability),
     )
-    figures = dict(_figure(name, pairs, score) for name, pairs in curriculum.calibration.items())
-    return Trained(write_bundle(manifest, weights | record_seen(curriculum.training), out), figures)
+    # A draft is loaded from another folder, because one with a manifest counts as finished.
+    own = BackboneSource(name=str((out / BACKBONE_FOLDER).resolve()))
+    draft = manifest if recipe.adapter else manifest.model_copy(update={"backbone": own})
+    with tempfile.TemporaryDirectory(prefix=".", dir=out) as scratch:
+        model = LocalModel(write_bundle(draft, weights, Path(scratch)))
+
+    calibration = manifest.calibration
+    if held_out := pooled(curriculum.calibration):
+        similarities = model.similarities([pair.usages for pair in held_out])
+        calibration = calibrate(similarities, held_out, architecture.has_vectors)
+
+    def score(pairs: UsagePairs) -> Scores:
+        return calibration.apply(model.similarities(pairs))
+
+    scorings = {}
+    if curriculum.words:
+        others = {
+            each.name: PartnerModel(each.revision, LocalModel(each).scores) for each in partners
+        }
+        scorings = fit_word_scorings(curriculum.words, score, model, others)
+    manifest = manifest.model_copy(update={"calibration": calibration, "word_scorings": scorings})
+    agreement = dict(
+        _agreement(name, pairs, score) for name, pairs in curriculum.calibration.items()
+    )
+    seen = record_seen(curriculum.training, map(find_bundle, recipe.ancestors))
+    return Trained(write_bundle(manifest, weights | seen, out), agreement)
 
 
-def _score(model: LocalModel, calibration: Calibration, pairs: UsagePairs) -> Scores:
-    return calibration.apply(model.similarities(pairs))
+def _stored_weights(
+    recipe: PairRecipe, learnt: dict[str, Tensor], out: Path
+) -> tuple[BackboneSource, dict[str, Tensor]]:
+    """The bundle's backbone and weights. A fully trained backbone is written into `out`."""
+    head = {name: tensor for name, tensor in learnt.items() if name.startswith("head.")}
+    encoder = {name: tensor for name, tensor in learnt.items() if name not in head}
+    if recipe.adapter:
+        return recipe.backbone, head | {stored_name(n): each.half() for n, each in encoder.items()}
+    backbone = Backbone(recipe.backbone)
+    tensors = {name.removeprefix("encoder."): each for name, each in encoder.items()}
+    config, tokenizer = backbone.file(CONFIG_FILE), backbone.file(TOKENIZER_FILE)
+    return write_backbone(config, tokenizer, tensors, out), head
 
 
-def _partner(bundle: Bundle) -> PartnerModel:
-    calibration = bundle.manifest_as(PairManifest).calibration
-    return PartnerModel(bundle.revision, partial(_score, LocalModel.load(bundle), calibration))
-
-
-def _figure(name: str, pairs: list[JudgedPair], score: Score) -> tuple[str, float]:
+def _agreement(name: str, pairs: list[JudgedPair], score: Score) -> tuple[str, float]:
     scores, labels = score([pair.usages for pair in pairs]), [pair.label for pair in pairs]
     if all(pair.binary for pair in pairs):
         return f"accuracy on {Path(name).name}", sense_accuracy(scores, labels)

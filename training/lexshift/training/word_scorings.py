@@ -7,10 +7,10 @@ from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LinearRegression
 
 from lexshift.scoring.calibration import Calibration
-from lexshift.scoring.pairing import Pairing, Scores
+from lexshift.scoring.pairing import Scores
 from lexshift.scoring.word_scoring import Feature, WordScoring, summarise
 from lexshift.training.data.usage_graphs import GraphWord
-from lexshift.training.inference import UsagePairs
+from lexshift.training.inference import LocalModel, UsagePairs
 
 Score = Callable[[UsagePairs], Scores]
 
@@ -20,23 +20,29 @@ _CENTRES: tuple[Feature, ...] = ("mean", "median")
 
 @dataclass(frozen=True)
 class PartnerModel:
+    """Another model, whose scores a regression takes in too."""
+
     revision: str
     score: Score
 
 
 def fit_word_scorings(
-    words: Sequence[GraphWord], score: Score, pairing: Pairing, partners: Mapping[str, PartnerModel]
+    words: Sequence[GraphWord],
+    score: Score,
+    model: LocalModel,
+    partners: Mapping[str, PartnerModel],
 ) -> dict[str, WordScoring]:
+    """Each of the paper's scorings by its name. `score` gives `model`'s calibrated scores."""
     annotated = [[pair.usages for pair in word.across] for word in words]
-    anew = [_paired_anew(word, pairing) for word in words]
+    anew = [model.pairs_across(*word.samples) for word in words]
 
     def regress(
         pairs: Sequence[UsagePairs],
         features: tuple[Feature, ...],
         others: Mapping[str, PartnerModel],
     ) -> WordScoring:
-        models = [score, *(partner.score for partner in others.values())]
-        rows = [summarise([model(each) for model in models], features) for each in pairs]
+        scorers = [score, *(partner.score for partner in others.values())]
+        rows = [summarise([scorer(each) for scorer in scorers], features) for each in pairs]
         fit = LinearRegression().fit(rows, [word.compare for word in words])
         return WordScoring(
             partners={name: partner.revision for name, partner in others.items()},
@@ -59,13 +65,3 @@ def fit_word_scorings(
     if partners:
         scorings["linreg-models"] = regress(annotated, _QUARTILES, partners)
     return scorings
-
-
-def _paired_anew(word: GraphWord, pairing: Pairing) -> UsagePairs:
-    """The pairs across the two periods that the gateway would score."""
-    earlier, later = word.samples
-    return [
-        (earlier[a], later[b - len(earlier)])
-        for a, b in pairing.choose(len(earlier), len(later), seed=0)
-        if a < len(earlier) <= b
-    ]

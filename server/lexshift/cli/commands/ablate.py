@@ -6,19 +6,19 @@ from functools import partial
 from pathlib import Path
 
 from lexshift.cli.connection import connect
+from lexshift.cli.gateway_scorer import GatewayScorer
 from lexshift.cli.options.shared import ModelOptions
 from lexshift.cli.options.training import AblateOptions
 from lexshift.cli.output.console import note, stamp_fields, write_rows
-from lexshift.cli.served import GatewayModel
 from lexshift.models.bundle import MANIFEST_FILE, Bundle, find_bundle
 from lexshift.models.manifest import BackboneSource, PairManifest
 from lexshift.text.errors import InputError
 from lexshift.training.ablations import Scale, figure_recipes
 from lexshift.training.data.files import data_folder
-from lexshift.training.evaluation import figures
+from lexshift.training.evaluation import estimates
 from lexshift.training.evaluation.benchmarks import BENCHMARKS, Part, refuse_fitted, refuse_seen
 from lexshift.training.evaluation.plots import plot_comparison
-from lexshift.training.evaluation.served import Row
+from lexshift.training.evaluation.scorer import Row
 from lexshift.training.recipe import PairRecipe
 from lexshift.training.train import train
 
@@ -79,15 +79,17 @@ def _measure(
     figure: int, setting: str, bundle: Bundle, parts: Sequence[Part], partners: tuple[str, ...]
 ) -> Iterator[Row]:
     with connect(ModelOptions(model=str(bundle.folder), partner=partners)) as (client, name):
-        model = GatewayModel(client, name)
+        model = GatewayScorer(client, name)
         for scoring in bundle.manifest_as(PairManifest).scorings if figure == 3 else [None]:
             scored = [
-                figures.score_anew(part, model, scoring, False)
+                estimates.score_anew(part, model, scoring, False)
                 if scoring
-                else figures.score_annotated(part, model)
+                else estimates.score_annotated(part, model)
                 for part in parts
             ]
-            mean = figures.mean_figures([figures.part_figures(each) for each in scored], scored)
+            mean = estimates.mean_estimates(
+                [estimates.part_estimates(each) for each in scored], scored
+            )
             yield (
                 {"figure": figure, "setting": scoring or setting} | mean | stamp_fields(model.stamp)
             )

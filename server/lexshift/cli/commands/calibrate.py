@@ -3,9 +3,9 @@
 import numpy as np
 
 from lexshift.cli.connection import connect
+from lexshift.cli.gateway_scorer import GatewayScorer
 from lexshift.cli.options.training import CalibrateOptions
 from lexshift.cli.output.console import note, stamp_fields, write_rows
-from lexshift.cli.served import GatewayModel
 from lexshift.models.bundle import check_name, find_bundle
 from lexshift.text.language import language_code
 from lexshift.training.data.own import read_own_pairs
@@ -20,7 +20,7 @@ def run(options: CalibrateOptions) -> None:
     pairs = read_own_pairs(options.file, language, options.encoding)
     check_judgments(pairs)
     with connect(options) as (client, served):
-        model = GatewayModel(client, served)
+        model = GatewayScorer(client, served)
         scores = np.array(model.score_pairs([pair.usages for pair in pairs]))
     result = held_out_gain(scores, pairs)
     written = write_recalibrated(bundle, scores, pairs, name, options.out)

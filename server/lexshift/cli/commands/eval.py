@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 
 from lexshift import client as sdk
 from lexshift.analysis.pair_scorer import find_scoring
 from lexshift.cli.connection import connect
+from lexshift.cli.gateway_scorer import GatewayScorer, without_errors
 from lexshift.cli.options.training import EvalOptions
 from lexshift.cli.output.console import note, stamp_fields, write_csv_file, write_rows
-from lexshift.cli.served import GatewayModel, without_errors
 from lexshift.models.bundle import (
     DEFAULT_MODEL,
     Bundle,
@@ -18,11 +19,12 @@ from lexshift.models.bundle import (
     find_bundle,
     shipped_bundles,
 )
+from lexshift.models.manifest import PairManifest
 from lexshift.scoring.word_scoring import MEAN
 from lexshift.text.errors import InputError
 from lexshift.training.data.files import data_folder
-from lexshift.training.evaluation import cosimlex, figures
-from lexshift.training.evaluation.analysis import annotator_figures, serious_errors
+from lexshift.training.evaluation import cosimlex, estimates
+from lexshift.training.evaluation.analysis import annotator_agreement, serious_errors
 from lexshift.training.evaluation.benchmarks import (
     Part,
     find_benchmark,
@@ -31,21 +33,63 @@ from lexshift.training.evaluation.benchmarks import (
     refuse_seen,
 )
 from lexshift.training.evaluation.curves import sampling_curves
-from lexshift.training.evaluation.served import Row
+from lexshift.training.evaluation.dev_sets import DEV_SETS
+from lexshift.training.evaluation.scorer import Row
 from lexshift.training.metrics import estimate
 
 _FOR_WORD_IN_CONTEXT = ("pairs", "word_scoring", "sampling", "humans", "errors", "curves")
+_DEV_SUITE = "dev"
+_SENSES_ONLY = "axolotl-fi"  # it has no judged pairs, so only the dev suite's measures fit it
 
 
 def run(options: EvalOptions) -> None:
-    is_cosimlex = options.benchmark.lower() == "cosimlex"
-    for option in _FOR_WORD_IN_CONTEXT if is_cosimlex else ("blend",):
-        if getattr(options, option):
-            raise InputError(f"--{option.replace('_', '-')} is not for {options.benchmark}")
-    if is_cosimlex:
+    """Measure a model on the benchmark that `options` names."""
+    name = options.benchmark.lower()
+    if name in (_DEV_SUITE, _SENSES_ONLY):
+        _refuse_options(options, *_FOR_WORD_IN_CONTEXT, "blend", "server")
+        write_rows(options.format, _dev_suite(options))
+    elif name == "cosimlex":
+        _refuse_options(options, *_FOR_WORD_IN_CONTEXT, "baseline")
         write_rows(options.format, _cosimlex(options))
     else:
+        _refuse_options(options, "blend", "baseline")
         _word_in_context(options)
+
+
+def _refuse_options(options: EvalOptions, *names: str) -> None:
+    for name in names:
+        if getattr(options, name):
+            raise InputError(f"--{name.replace('_', '-')} is not for {options.benchmark}")
+
+
+def _dev_suite(options: EvalOptions) -> list[Row]:
+    # Imported here, since only this benchmark runs the model in the command's own thread.
+    from lexshift.training.evaluation.dev_suite import answer, dev_rows
+    from lexshift.training.inference import LocalModel
+
+    _among([options.split or "dev"], ["dev"], "--split")
+    known = list(DEV_SETS) if options.benchmark.lower() == _DEV_SUITE else [_SENSES_ONLY]
+    data = data_folder(options.data)
+    sets = {name: DEV_SETS[name](data) for name in _among(options.part, known, "--part")}
+    bundles = [find_bundle(options.model)]
+    bundles += [find_bundle(options.baseline)] if options.baseline else []
+    for bundle, (name, words) in product(bundles, sets.items()):
+        bundle.manifest_as(PairManifest)
+        pairs = [pair for word in words for pair in word.pairs]
+        refuse_seen(bundle, "comedi" if name.startswith("comedi") else name, "dev", pairs)
+    results, precisions = [], []
+    for bundle in bundles:
+        model = LocalModel(bundle)
+        results.append(answer(sets, model))
+        precisions.append(model.encoder.precision)
+    stamp = stamp_fields(sdk.ModelStamp(bundles[0].name, bundles[0].revision, precisions[0]))
+    if options.baseline:
+        note(
+            f"the baseline is {bundles[1].name}, revision {bundles[1].revision}, in {precisions[1]}"
+        )
+    if rows := [row | stamp for row in dev_rows(*results)]:
+        return rows
+    raise InputError(f"{_SENSES_ONLY} measures senses, which need a bi-encoder such as base")
 
 
 def _word_in_context(options: EvalOptions) -> None:
@@ -76,21 +120,21 @@ def _word_in_context(options: EvalOptions) -> None:
     rows: list[Row] = []
     with connect(options) as (client, name):
         _check_model(_bundle_of(options, client), options, parts)
-        model = GatewayModel(client, name)
+        model = GatewayScorer(client, name)
         if "annotated" in modes:
-            scored = {name: figures.score_annotated(part, model) for name, part in parts.items()}
+            scored = {name: estimates.score_annotated(part, model) for name, part in parts.items()}
             rows += _rows(scored, {"split": split, "pairs": "annotated"}, model)
             if options.errors:
                 errors = [{"part": n} | row for n in scored for row in serious_errors(scored[n])]
                 write_csv_file(options.errors, errors or [{"part": None, "word": None}])
         for scoring in (options.word_scoring or [MEAN]) if "anew" in modes else []:
             scored = {
-                name: figures.score_anew(part, model, scoring, options.sampling == "paper")
+                name: estimates.score_anew(part, model, scoring, options.sampling == "paper")
                 for name, part in parts.items()
             }
             rows += _rows(scored, {"split": split, "pairs": "anew", "scoring": scoring}, model)
         for name, part in parts.items() if options.humans else ():
-            rows += [{"split": split, "part": name} | row for row in annotator_figures(part)]
+            rows += [{"split": split, "part": name} | row for row in annotator_agreement(part)]
         write_rows(options.format, rows)
         if "anew" in modes:
             note("anew: the set's annotated usages, paired again, and not sampled from a corpus")
@@ -100,10 +144,12 @@ def _word_in_context(options: EvalOptions) -> None:
             plot_curves(points, options.curves / "curves.png")
 
 
-def _rows(scored: Mapping[str, figures.Scored], setting: Row, model: GatewayModel) -> list[Row]:
-    rows = [setting | {"part": name} | figures.part_figures(each) for name, each in scored.items()]
+def _rows(scored: Mapping[str, estimates.Scored], setting: Row, model: GatewayScorer) -> list[Row]:
+    rows = [
+        setting | {"part": name} | estimates.part_estimates(each) for name, each in scored.items()
+    ]
     if len(rows) > 1:
-        rows.append(setting | {"part": "mean"} | figures.mean_figures(rows, [*scored.values()]))
+        rows.append(setting | {"part": "mean"} | estimates.mean_estimates(rows, [*scored.values()]))
     return [row | stamp_fields(model.stamp) for row in rows]
 
 

@@ -73,6 +73,10 @@ class ImportOptions(NewBundleOptions):
     trained_on: Annotated[
         tuple[str, ...], repeatable("BENCHMARK", "a set that eval must refuse for this model")
     ] = ()
+    output_scale: Annotated[
+        Literal["1-4", "centred"] | None,
+        option(None, "of an MSE+ checkpoint, if its outputs do not tell it"),
+    ] = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,12 +99,12 @@ class EvalOptions(RemoteOptions, PublicDataOptions, BlendOptions, FormatOptions,
         str,
         option(
             "BENCHMARK",
-            "rushifteval, rusemshift, mcl-wic, comedi, dwug-en, cosimlex, or a folder of word "
-            "usage graphs",
+            "dev (the dev suite), rushifteval, rusemshift, mcl-wic, comedi, dwug-en, "
+            "nordiachange-1, axolotl-fi, cosimlex, or a folder of word usage graphs",
         ),
     ] = "rushifteval"
     _: KW_ONLY
-    split: Annotated[Split | None, option(None, "test unless given, if the set has one")] = None
+    split: Annotated[Split | None, option(None, "the benchmark's usual one unless given")] = None
     part: Annotated[
         tuple[str, ...], repeatable("PART", "only this part, such as p13 or a language")
     ] = ()
@@ -112,6 +116,9 @@ class EvalOptions(RemoteOptions, PublicDataOptions, BlendOptions, FormatOptions,
     ] = ()
     sampling: Annotated[
         Literal["paper"] | None, option(None, "trim usages as DeepMistake does")
+    ] = None
+    baseline: Annotated[
+        str | None, option("NAME|FOLDER", "in the dev suite, give each gap to this model")
     ] = None
     humans: Annotated[Switch, option(None, "add each annotator's figures")] = False
     errors: Annotated[Path | None, option("FILE", "list the worst words as CSV")] = None

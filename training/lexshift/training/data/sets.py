@@ -13,6 +13,7 @@ from lexshift.training.data.word_in_context import MCL_LANGUAGES, am2ico, mcl_wi
 
 _OTHER_LANGUAGES = MCL_LANGUAGES[1:]
 MCL_TRAINING_ROWS = 700  # 70% of each dev set but the English one
+OWN_LICENCE, OWN_CREDIT = "not stated", "the model's maker"  # of a user's own data
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ def find_set(name: str) -> DataSet:
         return DATA_SETS[name]
     path = Path(name)
     words = (lambda _: read_graphs(path)) if path.is_dir() else None
-    return DataSet(lambda _: read_own_pairs(path), "not stated", "the model's maker", words)
+    return DataSet(lambda _: read_own_pairs(path), OWN_LICENCE, OWN_CREDIT, words)
 
 
 def _mcl(read: Callable[[Path], Iterable[JudgedPair]]) -> DataSet:

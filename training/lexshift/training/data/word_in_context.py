@@ -12,6 +12,7 @@ from lexshift.training.data.judged import JudgedPair
 
 MCL_LANGUAGES = ("en", "ar", "fr", "ru", "zh")
 COMEDI_LANGUAGES = {"es": "spanish", "sv": "swedish", "zh": "chinese"}
+_COMEDI_FOLDERS = {"dev": "dev", "test": "test_hidden1"}
 
 
 def mcl_wic(data: Path, split: str, language: str, other: str | None = None) -> list[JudgedPair]:
@@ -77,8 +78,9 @@ def am2ico(data: Path) -> Iterator[JudgedPair]:
             )
 
 
-def comedi(data: Path, language: str) -> Iterator[JudgedPair]:
-    folder = data / "comedi" / "dev" / COMEDI_LANGUAGES[language]
+def comedi(data: Path, split: str, language: str) -> Iterator[JudgedPair]:
+    """The split is "dev" or "test"."""
+    folder = data / "comedi" / _COMEDI_FOLDERS[split] / COMEDI_LANGUAGES[language]
     usages = {}
     for row in quoted_table(folder / "uses.tsv"):
         start, end = map(int, row["indices_target_token"].split(":"))

@@ -8,8 +8,8 @@ from scipy.stats import rankdata
 
 from lexshift.text.usage import Usage
 from lexshift.training.evaluation.benchmarks import Part
-from lexshift.training.evaluation.figures import Scored
-from lexshift.training.evaluation.served import Row
+from lexshift.training.evaluation.estimates import Scored
+from lexshift.training.evaluation.scorer import Row
 from lexshift.training.metrics import spearman
 
 _MIN_PAIRS = 30
@@ -18,7 +18,7 @@ _WORST_PAIRS = 7
 _MIN_DISAGREEMENT = 1.5
 
 
-def annotator_figures(part: Part) -> Iterator[Row]:
+def annotator_agreement(part: Part) -> Iterator[Row]:
     """Each annotator against the mean of the others, on pairs that nobody left undecided."""
     across = {pair for word in part.words for pair in word.across}
     decided = [

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lexshift.models.bundle import Bundle
 from lexshift.text.errors import InputError, NotFoundError
+from lexshift.training.data.diachronic import DIACHRONIC_SETS
 from lexshift.training.data.judged import JudgedPair
 from lexshift.training.data.russian import RUSHIFTEVAL_PARTS, rusemshift, rushifteval
 from lexshift.training.data.sets import MCL_TRAINING_ROWS
@@ -16,6 +17,8 @@ from lexshift.training.data.word_in_context import COMEDI_LANGUAGES, MCL_LANGUAG
 
 @dataclass(frozen=True)
 class Part:
+    """One language, or one pair of periods, of a benchmark."""
+
     pairs: list[JudgedPair]
     words: list[GraphWord] = field(default_factory=list)  # those with usages of two periods
     source: str | None = None  # the name under which a recipe may draw these pairs
@@ -23,6 +26,8 @@ class Part:
 
 @dataclass(frozen=True)
 class Benchmark:
+    """A set that `lexshift eval` can measure a word-in-context model on."""
+
     splits: tuple[str, ...]  # the default first
     parts: tuple[str, ...]
     read: Callable[[Callable[[], Path], str, str], Part]  # from the data folder, split and part
@@ -41,6 +46,11 @@ def _mcl_wic(data: Callable[[], Path], split: str, language: str) -> Part:
     return Part(mcl_wic(data(), split, language)[first:], source=source)
 
 
+def _diachronic(name: str, language: str) -> Benchmark:
+    read = DIACHRONIC_SETS[name]
+    return Benchmark(("dev", "test"), (language,), lambda data, *_: _graphs(read(data())), "anew")
+
+
 BENCHMARKS = {
     "rushifteval": Benchmark(
         ("test", "dev"),
@@ -56,22 +66,25 @@ BENCHMARKS = {
     ),
     "mcl-wic": Benchmark(("test", "dev"), MCL_LANGUAGES, _mcl_wic),
     "comedi": Benchmark(
-        ("dev",), tuple(COMEDI_LANGUAGES), lambda data, _, part: Part(list(comedi(data(), part)))
+        ("dev", "test"),
+        tuple(COMEDI_LANGUAGES),
+        lambda data, split, part: Part(list(comedi(data(), split, part))),
     ),
-    "dwug-en": Benchmark(
-        ("test",), ("en",), lambda data, *_: _graphs(read_graphs(data() / "dwug_en")), "anew"
-    ),
+    # lexshift chooses settings on these two, so they are dev sets. Either split is all words.
+    "dwug-en": _diachronic("dwug-en", "en"),
+    "nordiachange-1": _diachronic("nordiachange-1", "no"),
 }
 
 
 def find_benchmark(name_or_folder: str) -> Benchmark:
+    """A public benchmark by its name, or a folder of word usage graphs."""
     folder = Path(name_or_folder)
     if name_or_folder.lower() in BENCHMARKS:
         return BENCHMARKS[name_or_folder.lower()]
     if not folder.is_dir():
         raise NotFoundError(
             f"unknown benchmark {name_or_folder!r}; use one of {', '.join(BENCHMARKS)}, cosimlex, "
-            "or a folder of word usage graphs"
+            "dev, or a folder of word usage graphs"
         )
     return Benchmark(("test",), (folder.name,), lambda *_: _graphs(read_graphs(folder)), "anew")
 
@@ -84,7 +97,7 @@ def refuse_seen(bundle: Bundle, benchmark: str, part: str, pairs: Sequence[Judge
             source.name for source in bundle.manifest.training_data if source.use == "training"
         }
         if "comedi" in named:  # which is made of these sets' pairs
-            named |= {"rushifteval", "rusemshift", "dwug-en"}
+            named |= {"rushifteval", "rusemshift", "dwug-en", "nordiachange-1"}
         if Path(benchmark).name.lower().replace("_", "-") in named:
             raise InputError(
                 f"{bundle.name!r} was trained on {benchmark}, so it cannot be measured on it"
@@ -102,6 +115,7 @@ def other_uses(bundle: Bundle, part: Part) -> set[str]:
 
 
 def refuse_fitted(bundle: Bundle, part: Part) -> None:
+    """Raise an error if the bundle's word scorings were fitted on this part."""
     if "word scoring" in other_uses(bundle, part):
         raise InputError(
             f"the word scorings of {bundle.name!r} were fitted on {part.source}, so they cannot be "

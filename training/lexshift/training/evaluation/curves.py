@@ -10,8 +10,8 @@ import numpy as np
 
 from lexshift.scoring.sampling import sample_as_the_paper
 from lexshift.training.evaluation.benchmarks import Part
-from lexshift.training.evaluation.figures import sentence_lengths
-from lexshift.training.evaluation.served import Row, ServedModel
+from lexshift.training.evaluation.estimates import sentence_lengths
+from lexshift.training.evaluation.scorer import Row, Scorer
 from lexshift.training.metrics import spearman
 
 REPEATS = 30
@@ -25,7 +25,7 @@ _Pair = tuple[int, int, int]  # a word, and a usage of each period
 class _Sampler:
     """Scores a pair when a sample first holds it."""
 
-    def __init__(self, part: Part, model: ServedModel) -> None:
+    def __init__(self, part: Part, model: Scorer) -> None:
         self._words = part.words
         self._samples = [word.samples for word in part.words]
         self._lengths = [[*map(sentence_lengths, samples)] for samples in self._samples]
@@ -57,7 +57,7 @@ class _Sampler:
         return [(word, a, b) for a, b in zip(earlier, later, strict=False)]
 
 
-def sampling_curves(parts: Sequence[Part], model: ServedModel) -> Iterator[Row]:
+def sampling_curves(parts: Sequence[Part], model: Scorer) -> Iterator[Row]:
     """At each point, the mean over the parts, with its deviation over the repeats."""
     samplers = [_Sampler(part, model) for part in parts]
     most = max(min(map(len, word.periods.values())) for part in parts for word in part.words)

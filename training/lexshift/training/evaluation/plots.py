@@ -5,7 +5,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from lexshift.training.evaluation.served import Row
+from lexshift.training.evaluation.scorer import Row
 
 _DOTS_PER_INCH = 110
 

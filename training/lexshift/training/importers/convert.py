@@ -14,27 +14,39 @@ from lexshift.text.tokens import SpanTokenizer
 from lexshift.text.usage import Usage
 from lexshift.training.importers.deepmistake import SETTINGS_FILE, find_beside, read_deepmistake
 from lexshift.training.importers.foreign import ForeignModel
+from lexshift.training.importers.output_scale import OutputScale, calibration_for, detect_scale
 from lexshift.training.importers.xl_lexeme import MODULES_FILE, read_xl_lexeme
 from lexshift.training.inference import LocalModel
-from lexshift.training.packaging import make_probes, write_backbone, write_bundle
+from lexshift.training.packaging import make_probes, write_backbone, write_bundle, write_manifest
 
 _TRIAL = Usage("the bank", 4, 8)
 
 
-def import_checkpoint(source: Path, name: str, trained_on: Sequence[str], out: Path) -> Bundle:
-    """Nothing is left at `out` unless the bundle scores a pair."""
+def import_checkpoint(
+    source: Path,
+    name: str,
+    trained_on: Sequence[str],
+    out: Path,
+    output_scale: OutputScale | None = None,
+) -> Bundle:
+    """Write a checkpoint as a bundle. Nothing is left at `out` unless the bundle scores a pair."""
     if out.exists():
         raise InputError(f"{out} exists; choose another folder, or delete it")
     model = _read(source.parent if source.is_file() else source)
+    if output_scale and not model.has_unknown_scale:
+        raise InputError("--output-scale is only for a DeepMistake checkpoint with the MSE+ loss")
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".lexshift-", dir=out.parent) as scratch:
         folder = Path(scratch, name)
         try:
-            LocalModel.load(_write(model, name, trained_on, folder)).similarities(
-                [(_TRIAL, _TRIAL)]
-            )
+            bundle = _write(model, name, trained_on, folder)
+            loaded = LocalModel(bundle)
+            loaded.similarities([(_TRIAL, _TRIAL)])
         except SetupError as error:
             raise InputError(f"{source} does not make a working model: {error}") from error
+        if model.has_unknown_scale:
+            calibration = calibration_for(output_scale or detect_scale(loaded))
+            write_manifest(bundle.manifest.model_copy(update={"calibration": calibration}), folder)
         shutil.move(folder, out)
     return Bundle.open(out)
 

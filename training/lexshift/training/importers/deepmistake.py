@@ -39,6 +39,7 @@ def find_beside(folder: Path, name: str) -> Path | None:
 
 
 def read_deepmistake(folder: Path) -> ForeignModel:
+    """Read the weights, and the settings that decide a score."""
     fields: dict[str, object] = {}
     for name in (_ARGUMENTS_FILE, SETTINGS_FILE):
         if path := find_beside(folder, name):
@@ -81,6 +82,9 @@ def read_deepmistake(folder: Path) -> ForeignModel:
             ),
         ),
         calibration=own_scale(is_classifier),
+        # Its first code trains MSE+ on the 1 to 4 scale. Later code adds 2.5 inside the loss, and
+        # saves the same settings.
+        has_unknown_scale=settings.loss == "mseplus_loss",
     )
 
 
@@ -100,6 +104,6 @@ def _head(
         # A softmax over two classes is the sigmoid of their difference.
         head["linear.weight"], head["linear.bias"] = weight.diff(dim=0), bias.diff()
     elif settings.loss == "mse_loss":
-        # Our outputs are centred on 2.5, as those of its MSE+ are.
+        # Our outputs are the score less 2.5.
         head["linear.bias"] = bias - SENSE_BOUNDARY
     return head

@@ -16,6 +16,8 @@ from lexshift.text.errors import InputError
 
 @dataclass(frozen=True)
 class ForeignModel:
+    """Another system's model, in the parts that a bundle needs."""
+
     description: str
     config: Path
     tokenizer: Path
@@ -23,9 +25,11 @@ class ForeignModel:
     head: dict[str, Tensor]
     architecture: PairArchitecture
     calibration: Calibration
+    has_unknown_scale: bool = False  # its outputs may be scores, or scores less 2.5
 
 
 def read_json(path: Path, kind: type = dict) -> Any:
+    """A JSON file, which must hold a value of this kind."""
     try:
         content = json.loads(path.read_bytes())
     except ValueError as error:
@@ -36,6 +40,7 @@ def read_json(path: Path, kind: type = dict) -> Any:
 
 
 def read_tensors(folder: Path) -> dict[str, Tensor]:
+    """The weights in a folder, from safetensors or from a pickle that holds only tensors."""
     found = [*folder.glob("model.safetensors"), *folder.glob("pytorch_model.bin")]
     if not found:
         raise InputError(f"{folder} has neither model.safetensors nor pytorch_model.bin")

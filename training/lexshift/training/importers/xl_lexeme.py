@@ -15,6 +15,7 @@ _MAX_TOKENS = 128
 
 
 def read_xl_lexeme(folder: Path) -> ForeignModel:
+    """Read a transformer that is followed by mean pooling."""
     listed = read_json(folder / MODULES_FILE, list)
     modules = {each["type"].rpartition(".")[2]: folder / each["path"] for each in listed}
     if modules.keys() - {"Normalize"} != {"Transformer", "Pooling"}:
@@ -44,6 +45,7 @@ def read_xl_lexeme(folder: Path) -> ForeignModel:
             layers=config["num_hidden_layers"],
             side_tokens=window,
             max_tokens=window,
+            whole_if_it_fits=True,
             pooling="all",
             markers=_MARKERS,
         ),

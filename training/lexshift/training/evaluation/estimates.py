@@ -1,4 +1,4 @@
-"""A model's figures on a part of a benchmark, and their mean over the parts."""
+"""A model's agreement with people on a part of a benchmark, and its mean over the parts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from lexshift.text.usage import Usage
 from lexshift.training.data.judged import JudgedPair
 from lexshift.training.data.usage_graphs import GraphWord
 from lexshift.training.evaluation.benchmarks import Part
-from lexshift.training.evaluation.served import Row, ServedModel
+from lexshift.training.evaluation.scorer import Row, Scorer
 from lexshift.training.metrics import Estimate, estimate, sense_accuracy, spearman
 
 _MIN_WORDS = 3
@@ -20,22 +20,26 @@ _MIN_WORDS = 3
 
 @dataclass(frozen=True)
 class Scored:
+    """A part of a benchmark with a model's scores for it."""
+
     part: Part
     pair_scores: dict[JudgedPair, float]  # empty if the usages were paired anew
     word_scores: dict[str, float]
 
     @property
     def words(self) -> list[GraphWord]:
+        """Those that the model could score."""
         return [word for word in self.part.words if word.word in self.word_scores]
 
 
-def score_annotated(part: Part, model: ServedModel) -> Scored:
+def score_annotated(part: Part, model: Scorer) -> Scored:
+    """Score the pairs that people judged. A word gets the mean of those across its periods."""
     scores = dict(zip(part.pairs, model.score_pairs([p.usages for p in part.pairs]), strict=True))
     means = {word.word: fmean(scores[pair] for pair in word.across) for word in part.words}
     return Scored(part, scores, means)
 
 
-def score_anew(part: Part, model: ServedModel, scoring: str, as_the_paper: bool) -> Scored:
+def score_anew(part: Part, model: Scorer, scoring: str, as_the_paper: bool) -> Scored:
     """The corpus that the paper sampled from is not public, so the annotated usages stand in."""
     scores = {}
     for word in part.words:
@@ -45,7 +49,8 @@ def score_anew(part: Part, model: ServedModel, scoring: str, as_the_paper: bool)
     return Scored(part, {}, scores)
 
 
-def part_figures(scored: Scored) -> Row:
+def part_estimates(scored: Scored) -> Row:
+    """Every measure that the part has gold for, with its interval."""
     row: Row = {}
     if len(words := scored.words) >= _MIN_WORDS:
         scores = np.array([scored.word_scores[word.word] for word in words])
@@ -70,7 +75,7 @@ def part_figures(scored: Scored) -> Row:
     return row
 
 
-def mean_figures(rows: Sequence[Row], parts: Sequence[Scored]) -> Row:
+def mean_estimates(rows: Sequence[Row], parts: Sequence[Scored]) -> Row:
     """Parts that share their words get an interval too, from resampling the words together."""
     names = ("word_spearman", "sentence_spearman", "accuracy")
     mean: Row = {
@@ -85,6 +90,7 @@ def mean_figures(rows: Sequence[Row], parts: Sequence[Scored]) -> Row:
 
 
 def sentence_lengths(usages: Sequence[Usage]) -> Numbers:
+    """The length of each usage, in words and punctuation breaks."""
     return np.array([max((p for p, _, _ in placed_words(u.text, None)), default=0) for u in usages])
 
 

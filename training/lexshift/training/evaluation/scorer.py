@@ -8,8 +8,11 @@ from lexshift.text.usage import Usage
 Row = dict[str, Any]
 
 
-class ServedModel(Protocol):
-    def score_pairs(self, pairs: Sequence[tuple[Usage, Usage]]) -> list[float]: ...
+class Scorer(Protocol):
+    """Scores pairs of usages, and whole words."""
+
+    def score_pairs(self, pairs: Sequence[tuple[Usage, Usage]]) -> list[float]:
+        """Each pair's score from 1 to 4."""
 
     def score_word(self, samples: Sequence[Sequence[Usage]], scoring: str) -> float | None:
-        """Between two samples, paired as the gateway pairs them. None for too few usages."""
+        """The score between two samples, as the gateway gives it. None for too few usages."""

@@ -3,38 +3,53 @@
 import hashlib
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from torch import Tensor
 
 from lexshift.models.backbone import Backbone
+from lexshift.models.bundle import find_bundle
 from lexshift.training.checkpoint import Checkpoint
 from lexshift.training.curriculum import Curriculum
 from lexshift.training.recipe import PairRecipe
 
 
-class Shelf:
+def stage_digests(recipe: PairRecipe, curriculum: Curriculum) -> list[str]:
+    """For each stage, a hash of the settings, data and bundles that lead to its end."""
+    settings = recipe.model_dump_json(
+        include={"seed", "backbone", "architecture", "adapter", "optimiser"},
+        exclude={"architecture": {"both_orders"}},  # which only inference reads
+    )
+    start = recipe.start_from and find_bundle(recipe.start_from).revision
+    digest, digests = hashlib.sha256(f"{settings}{start}".encode()), []
+    for stage, data in zip(recipe.stages, curriculum.stages, strict=True):
+        # Data and teachers count by what they hold, wherever they lie.
+        places: dict[str, Any] = {"data": True, "senses": True, "distillation": {"text", "teacher"}}
+        teacher = stage.distillation and find_bundle(stage.distillation.teacher).revision
+        digest.update(f"{stage.model_dump_json(exclude=places)}{teacher}".encode())
+        for pair in (*data.pairs, *data.stopping):
+            digest.update(repr((pair.usages, pair.label, pair.binary)).encode())
+        digest.update(repr((data.senses, data.excerpts)).encode())
+        digests.append(digest.hexdigest())
+    return digests
+
+
+class StageCache:
     """A run's view of a folder, in which a stage is named by a hash of all that led to its end."""
 
     def __init__(
         self, folder: Path, recipe: PairRecipe, curriculum: Curriculum, processes: int
     ) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        settings = recipe.model_dump_json(
-            include={"seed", "backbone", "architecture", "adapter", "optimiser"},
-            exclude={"architecture": {"both_orders"}},  # which only inference reads
-        )
         # Batch norm and the ranking loss see one process's share of a batch.
-        digest = hashlib.sha256(f"{settings}{processes}".encode())
+        digest = hashlib.sha256(f"{processes}".encode())
         # A name does not say what a folder, or a hub's branch, holds today.
         for path in Backbone(recipe.backbone).files().values():
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         self._paths: dict[int, Path] = {}
-        stages = zip(recipe.stages, curriculum.stages, curriculum.stopping, strict=True)
-        for finished, (stage, pairs, dev) in enumerate(stages, start=1):
-            digest.update(stage.model_dump_json(exclude={"data"}).encode())
-            for pair in (*pairs, *dev):
-                digest.update(repr((pair.usages, pair.label, pair.binary)).encode())
+        for finished, stage in enumerate(stage_digests(recipe, curriculum), start=1):
+            digest.update(stage.encode())
             self._paths[finished] = folder / f"{digest.hexdigest()}.pt"
 
     def finished(self) -> int:

@@ -1,0 +1,89 @@
+"""Lays a stage's data out as steps of the optimiser."""
+
+import random
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from lexshift.text.errors import InputError
+from lexshift.training.curriculum import StageData
+from lexshift.training.data.judged import JudgedPair
+from lexshift.training.excerpts import ExcerptGroup
+from lexshift.training.losses import has_target
+from lexshift.training.recipe import PairRecipe, Stage
+from lexshift.training.sense_groups import GROUP_SIZE, SenseGroup
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class PairStep:
+    """A batch of judged pairs."""
+
+    pairs: list[JudgedPair]
+
+
+@dataclass(frozen=True)
+class SenseStep:
+    """A batch of sense groups, with about as many usages as a batch of pairs."""
+
+    groups: list[SenseGroup]
+
+
+@dataclass(frozen=True)
+class DistillationStep:
+    """A batch of excerpts from one corpus. It is half as large, since two models read it."""
+
+    groups: list[ExcerptGroup]
+
+
+Step = PairStep | SenseStep | DistillationStep
+
+
+def plan_stage(recipe: PairRecipe, number: int, data: StageData, processes: int) -> list[Step]:
+    """Every step of the stage. What does not fill an epoch's last batch sits that epoch out."""
+    stage, size = recipe.stages[number], recipe.optimiser.batch_pairs
+    shuffler = random.Random(f"{recipe.seed} {number}")
+    pairs = [pair for pair in data.pairs if has_target(pair, stage)]
+    sense_size = max(2 * size // GROUP_SIZE, processes)
+    text_size = max(size // GROUP_SIZE, processes)
+    wanted = [(len(pairs), size, "pairs")] if stage.data else []
+    wanted += [(len(data.senses), sense_size, "sense groups")] if stage.senses else []
+    wanted += [(len(groups), text_size, "groups of one text") for groups in data.excerpts]
+    for count, least, what in wanted:
+        if count < least:
+            raise InputError(f"stage {number + 1} has {count} {what}, fewer than one batch")
+
+    steps: list[Step] = []
+    for _ in range(stage.epochs):
+        kinds: list[list[Step]] = [
+            [*map(PairStep, _batches(_ordered(pairs, stage, shuffler), size, shuffler))],
+            [*map(SenseStep, _batches(data.senses, sense_size, shuffler))],
+            _in_turn(
+                [
+                    [*map(DistillationStep, _batches(groups, text_size, shuffler))]
+                    for groups in data.excerpts
+                ]
+            ),
+        ]
+        steps += _in_turn(kinds)
+    return steps
+
+
+def _ordered(pairs: list[JudgedPair], stage: Stage, shuffler: random.Random) -> list[JudgedPair]:
+    """The pairs in the order or orders that the stage asks for."""
+    swapped = [replace(pair, first=pair.second, second=pair.first) for pair in pairs]
+    if stage.swap == "random":
+        return [shuffler.choice(both) for both in zip(pairs, swapped, strict=True)]
+    return pairs + (swapped if stage.swap == "both" else [])
+
+
+def _batches(items: list[Item], size: int, shuffler: random.Random) -> list[list[Item]]:
+    items = items.copy()
+    shuffler.shuffle(items)
+    return [items[end - size : end] for end in range(size, len(items) + 1, size)]
+
+
+def _in_turn(lists: list[list[Step]]) -> list[Step]:
+    """One list, over which each of `lists` is spread evenly."""
+    placed = [((n + 0.5) / len(steps), step) for steps in lists for n, step in enumerate(steps)]
+    return [step for _, step in sorted(placed, key=lambda each: each[0])]
