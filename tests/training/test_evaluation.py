@@ -9,6 +9,7 @@ from lexshift.training.evaluation import cosimlex
 from lexshift.training.evaluation.analysis import annotator_agreement, serious_errors
 from lexshift.training.evaluation.benchmarks import BENCHMARKS
 from lexshift.training.evaluation.estimates import part_estimates, score_annotated
+from lexshift.training.evaluation.plots import is_plot
 from lexshift.training.metrics import estimate, spearman
 
 
@@ -91,7 +92,7 @@ def test_eval_takes_any_usage_graphs_and_plots_their_curves(lexshift, graphs, ti
     assert float(sizes[0]["word_spearman"]) < float(sizes[-1]["word_spearman"])
     assert float(sizes[0]["spread"]) > float(sizes[-1]["spread"])
     assert {point["curve"] for point in points} == {"pairs", "shortest", "longest", "both"}
-    assert (tmp_path / "curves.png").read_bytes().startswith(b"\x89PNG")
+    assert is_plot((tmp_path / "curves.png").read_bytes())
 
 
 @pytest.mark.slow
@@ -137,6 +138,15 @@ def test_eval_gives_both_subtasks_for_each_blend(
 def test_a_word_scoring_is_not_measured_where_it_was_fitted(lexshift, public_data):
     options = ("--part", "dev2", "--word-scoring", "linreg", "--data", public_data)
     assert "were fitted on rusemshift-dev2" in lexshift("eval", "rusemshift", *options)[2]
+
+
+def test_eval_replaces_its_own_error_table_and_no_other_file(lexshift, graphs, tiny, tmp_path):
+    table = tmp_path / "errors.csv"
+    command = ("eval", graphs, "--model", tiny.folder, "--pairs", "annotated", "--errors", table)
+    assert [lexshift(*command)[0], lexshift(*command)[0]] == [0, 0]
+    table.write_text("my,notes")
+    assert "did not write it" in lexshift(*command)[2]
+    assert table.read_text() == "my,notes"
 
 
 def test_a_bad_span_in_a_graph_is_named(lexshift, graphs, tiny, tmp_path):

@@ -32,6 +32,7 @@ class FrozenLinear(nn.Module):
             self._backward = Int8Linear(transposed, no_bias, even)
 
     def forward(self, rows: Tensor) -> Tensor:
+        """The product with the frozen matrix, plus its bias."""
         output: Tensor = _Multiply.apply(rows, self._forward, self._backward)  # type: ignore[no-untyped-call]
         return output
 

@@ -94,6 +94,7 @@ class Learner(nn.Module):
         }
 
     def restore(self, learnt: dict[str, Tensor]) -> None:
+        """Take back weights that `learnt` gave."""
         self.network.load_state_dict(learnt, strict=False)
 
     def _continue_from(self, start: Bundle, recipe: PairRecipe) -> None:

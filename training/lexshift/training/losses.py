@@ -21,6 +21,7 @@ def has_target(pair: JudgedPair, stage: Stage) -> bool:
 
 
 def stage_loss(outputs: Tensor, pairs: Sequence[JudgedPair], stage: Stage) -> Tensor:
+    """The loss that the stage names, for the model's output on each pair."""
     labels = outputs.new_tensor([pair.label for pair in pairs])
     # A binary judgment stands for a range: 1 to 2, or 3 to 4.
     slack = outputs.new_tensor([0.5 * pair.binary for pair in pairs])

@@ -32,6 +32,7 @@ class PairSampler:
         self._counts: dict[tuple[str, Use], int] = {}
 
     def draw(self, counts: Mapping[str, int | Literal["all"]], use: Use) -> Drawn:
+        """So many pairs from each set, none of which was drawn before."""
         drawn = {}
         for name, wanted in counts.items():
             if name not in self._unused:
@@ -48,11 +49,13 @@ class PairSampler:
         return drawn
 
     def whole(self, name: str, use: Use) -> list[JudgedPair]:
+        """All pairs of a set, whether or not they were drawn before."""
         pairs = self._read(name)
         self._counts[name, use] = len(pairs)
         return pairs
 
     def words(self, name: str) -> list[GraphWord]:
+        """A set's words that have judged pairs across two periods."""
         read = find_set(name).read_words
         if read is None:
             raise InputError(f"word_scoring.data: {name} has no words with usages of two periods")
@@ -66,6 +69,7 @@ class PairSampler:
 
     @property
     def sources(self) -> tuple[TrainingSource, ...]:
+        """What was drawn and for what, for the manifest."""
         return tuple(
             TrainingSource(
                 name=Path(name).name,  # a bundle may be published, but not its maker's folders

@@ -37,6 +37,7 @@ class Gain:
 
 
 def check_judgments(pairs: Sequence[JudgedPair]) -> None:
+    """Refuse judgments that are too few or too alike to fit a scale."""
     if len(pairs) < MIN_PAIRS or len({pair.label for pair in pairs}) < 2:
         raise InputError(
             f"calibration needs {MIN_PAIRS} or more pairs, not all judged alike, and about 100 is "
@@ -61,6 +62,7 @@ def held_out_gain(scores: Scores, pairs: Sequence[JudgedPair]) -> Gain:
 def write_recalibrated(
     bundle: Bundle, scores: Scores, pairs: Sequence[JudgedPair], name: str, out: Path
 ) -> Bundle:
+    """Write a copy of the bundle whose scale is fitted to the judged pairs."""
     manifest = bundle.manifest_as(PairManifest)
     old = manifest.calibration
     # The bend is a curve, so a line of two knots needs more.

@@ -32,6 +32,7 @@ _CONTENT_WORD = regex.compile(r"\b[\p{L}\p{M}]{4,20}\b")
 def fit_context_model(
     recipe: ContextRecipe, data: Callable[[], Path]
 ) -> tuple[ContextManifest, dict[str, Tensor]]:
+    """The manifest and weights of a context model, with its measures' scale from ordinary text."""
     partners = {bundle.name: bundle for bundle in map(find_bundle, recipe.partners)}
     _check_partner_terms(recipe, partners)
     backbone = Backbone(recipe.backbone)

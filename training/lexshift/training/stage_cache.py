@@ -35,7 +35,7 @@ def stage_digests(recipe: PairRecipe, curriculum: Curriculum) -> list[str]:
 
 
 class StageCache:
-    """A run's view of a folder, in which a stage is named by a hash of all that led to its end."""
+    """A folder of finished stages, each named by a hash of all that led to its end."""
 
     def __init__(
         self, folder: Path, recipe: PairRecipe, curriculum: Curriculum, processes: int
@@ -57,10 +57,12 @@ class StageCache:
         return max((count for count, path in self._paths.items() if path.exists()), default=0)
 
     def take(self, finished: int) -> dict[str, Tensor]:
+        """The weights at the end of so many stages."""
         path = self._paths[finished]
         return Checkpoint.resume(path, path.stem).learnt
 
     def put(self, finished: int, learnt: dict[str, Tensor]) -> None:
+        """Keep the weights at the end of so many stages."""
         path = self._paths[finished]
         # Another run may be writing the same stage.
         with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as scratch:

@@ -10,6 +10,7 @@ from lexshift.cli.gateway_scorer import GatewayScorer
 from lexshift.cli.options.shared import ModelOptions
 from lexshift.cli.options.training import AblateOptions
 from lexshift.cli.output.console import note, stamp_fields, write_rows
+from lexshift.cli.output.files import check_file, write_file
 from lexshift.models.bundle import MANIFEST_FILE, Bundle, find_bundle
 from lexshift.models.manifest import BackboneSource, PairManifest
 from lexshift.text.errors import InputError
@@ -17,7 +18,7 @@ from lexshift.training.ablations import Scale, figure_recipes
 from lexshift.training.data.files import data_folder
 from lexshift.training.evaluation import estimates
 from lexshift.training.evaluation.benchmarks import BENCHMARKS, Part, refuse_fitted, refuse_seen
-from lexshift.training.evaluation.plots import plot_comparison
+from lexshift.training.evaluation.plots import is_plot, plot_comparison
 from lexshift.training.evaluation.scorer import Row
 from lexshift.training.recipe import PairRecipe
 from lexshift.training.train import train
@@ -27,6 +28,7 @@ _STAGES_FOLDER = ".stages"  # many of the schemes begin alike
 
 
 def run(options: AblateOptions) -> None:
+    """Train and measure the models behind each of the paper's figures, and plot them."""
     if options.model and options.figure != (3,):
         raise InputError("--model is for --figure 3 alone; the others train their own models")
     data = partial(data_folder, options.data)
@@ -35,9 +37,11 @@ def run(options: AblateOptions) -> None:
     name = "rushifteval" if split == "test" else "rusemshift"
     benchmark = BENCHMARKS[name]
     parts = {part: benchmark.read(data, split, part) for part in benchmark.parts}
-    options.out.mkdir(parents=True, exist_ok=True)
+    pictures = {n: options.out / f"figure{n}.png" for n in options.figure or (1, 2, 3)}
+    for picture in pictures.values():
+        check_file(picture, is_plot)
     rows = []
-    for figure in options.figure or (1, 2, 3):
+    for figure, picture in pictures.items():
         own: list[Row] = []
         for setting, bundle in _bundles(options, figure):
             for part in parts:
@@ -45,7 +49,7 @@ def run(options: AblateOptions) -> None:
                 if figure == 3:
                     refuse_fitted(bundle, parts[part])
             own += _measure(figure, setting, bundle, list(parts.values()), options.partner)
-        plot_comparison(own, options.out / f"figure{figure}.png")
+        write_file(picture, plot_comparison(own))
         rows += own
     shutil.rmtree(options.out / _STAGES_FOLDER, ignore_errors=True)
     write_rows(options.format, rows)

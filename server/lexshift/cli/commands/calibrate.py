@@ -6,6 +6,7 @@ from lexshift.cli.connection import connect
 from lexshift.cli.gateway_scorer import GatewayScorer
 from lexshift.cli.options.training import CalibrateOptions
 from lexshift.cli.output.console import note, stamp_fields, write_rows
+from lexshift.cli.output.files import check_folder
 from lexshift.models.bundle import check_name, find_bundle
 from lexshift.text.language import language_code
 from lexshift.training.data.own import read_own_pairs
@@ -14,7 +15,9 @@ from lexshift.training.recalibrate import check_judgments, held_out_gain, write_
 
 
 def run(options: CalibrateOptions) -> None:
+    """Fit a model's scale to a user's judgments, and write the result as a new bundle."""
     check_unused(options.out)
+    check_folder(options.out.parent)
     name, bundle = check_name(options.name or options.out.name), find_bundle(options.model)
     language = language_code(options.language) if options.language else None
     pairs = read_own_pairs(options.file, language, options.encoding)

@@ -12,6 +12,7 @@ from lexshift.cli.connection import connect
 from lexshift.cli.gateway_scorer import GatewayScorer, without_errors
 from lexshift.cli.options.training import EvalOptions
 from lexshift.cli.output.console import note, stamp_fields, write_csv_file, write_rows
+from lexshift.cli.output.files import check_file, write_file
 from lexshift.models.bundle import (
     DEFAULT_MODEL,
     Bundle,
@@ -111,11 +112,12 @@ def _word_in_context(options: EvalOptions) -> None:
     ):
         raise InputError("--errors, --curves and --pairs anew need usages of two periods")
     if options.curves:
-        from lexshift.training.evaluation.plots import plot_curves  # fails now, if it is missing
+        from lexshift.training.evaluation.plots import is_plot, plot_curves  # needs matplotlib
 
-        options.curves.mkdir(parents=True, exist_ok=True)
+        check_file(options.curves / "curves.csv", lambda content: content.startswith(b"curve,x,"))
+        check_file(options.curves / "curves.png", is_plot)
     if options.errors:
-        options.errors.parent.mkdir(parents=True, exist_ok=True)
+        check_file(options.errors, lambda content: content.startswith(b"part,word"))
 
     rows: list[Row] = []
     with connect(options) as (client, name):
@@ -124,9 +126,7 @@ def _word_in_context(options: EvalOptions) -> None:
         if "annotated" in modes:
             scored = {name: estimates.score_annotated(part, model) for name, part in parts.items()}
             rows += _rows(scored, {"split": split, "pairs": "annotated"}, model)
-            if options.errors:
-                errors = [{"part": n} | row for n in scored for row in serious_errors(scored[n])]
-                write_csv_file(options.errors, errors or [{"part": None, "word": None}])
+            errors = [{"part": n} | row for n in scored for row in serious_errors(scored[n])]
         for scoring in (options.word_scoring or [MEAN]) if "anew" in modes else []:
             scored = {
                 name: estimates.score_anew(part, model, scoring, options.sampling == "paper")
@@ -136,12 +136,14 @@ def _word_in_context(options: EvalOptions) -> None:
         for name, part in parts.items() if options.humans else ():
             rows += [{"split": split, "part": name} | row for row in annotator_agreement(part)]
         write_rows(options.format, rows)
+        if options.errors:
+            write_csv_file(options.errors, errors or [{"part": None, "word": None}])
         if "anew" in modes:
             note("anew: the set's annotated usages, paired again, and not sampled from a corpus")
         if options.curves:
             points = list(sampling_curves(list(parts.values()), model))
             write_csv_file(options.curves / "curves.csv", points)
-            plot_curves(points, options.curves / "curves.png")
+            write_file(options.curves / "curves.png", plot_curves(points))
 
 
 def _rows(scored: Mapping[str, estimates.Scored], setting: Row, model: GatewayScorer) -> list[Row]:

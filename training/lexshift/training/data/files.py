@@ -11,6 +11,7 @@ DATA_VARIABLE = "LEXSHIFT_DATA"
 
 
 def data_folder(given: Path | None) -> Path:
+    """The folder of the public sets: the one given, or else the one in the environment."""
     folder = given or os.environ.get(DATA_VARIABLE)
     if not folder:
         raise NotFoundError(
@@ -20,16 +21,19 @@ def data_folder(given: Path | None) -> Path:
 
 
 def require(path: Path) -> Path:
+    """The path itself, or an error that says how to get what is missing."""
     if not path.exists():
         raise NotFoundError(f"{path} is missing; `lexshift data` fetches the public sets")
     return path
 
 
 def unquoted_table(path: Path) -> Iterator[dict[str, str]]:
+    """The rows of a tab-separated table in which a quotation mark is ordinary text."""
     with require(path).open(encoding="utf-8-sig", newline="") as file:
         yield from csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
 
 
 def quoted_table(path: Path) -> Iterator[dict[str, str]]:
+    """The rows of a tab-separated table with CSV quoting."""
     with require(path).open(encoding="utf-8-sig", newline="") as file:
         yield from csv.DictReader(file, delimiter="\t")

@@ -10,6 +10,8 @@ from lexshift.text.usage import Usage, plain_spelling
 
 @dataclass(frozen=True)
 class JudgedPair:
+    """Two usages of a word, and how alike people found their meanings."""
+
     word: str
     first: Usage
     second: Usage
@@ -21,10 +23,12 @@ class JudgedPair:
 
     @classmethod
     def same_or_not(cls, word: str, first: Usage, second: Usage, same: bool) -> Self:
+        """A pair with a binary judgment."""
         return cls(word, first, second, 3.5 if same else 1.5, binary=True)
 
     @property
     def usages(self) -> tuple[Usage, Usage]:
+        """Both usages, in their order."""
         return self.first, self.second
 
     @property

@@ -30,6 +30,7 @@ def rushifteval_gold(data: Path, split: str, part: str) -> dict[str, float]:
 
 
 def rushifteval(data: Path, split: str, part: str) -> list[GraphWord]:
+    """The words of one split, "dev" or "test", in one pair of periods."""
     folder = data / "rushifteval" / "durel" / f"rushifteval{RUSHIFTEVAL_PARTS.index(part) + 1}"
     return [
         replace(read_graph(folder / "data" / word), compare=compare)

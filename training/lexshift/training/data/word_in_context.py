@@ -37,6 +37,8 @@ def mcl_wic(data: Path, split: str, language: str, other: str | None = None) -> 
 
 
 def wic(data: Path) -> Iterator[JudgedPair]:
+    """WiC's training set, which marks a word by its position among the tokens."""
+
     def usage(text: str, index: str) -> Usage:
         words = text.split(" ")
         start = sum(len(word) + 1 for word in words[: int(index)])

@@ -17,11 +17,14 @@ LANGUAGES = ("en", "hr", "fi", "sl")
 
 @dataclass(frozen=True)
 class CoSimLex:
+    """One language's items: two passages with the same two words, and how people rated them."""
+
     contexts: list[tuple[Passage, Passage]]
     similarities: Scores  # [items, 2]: the annotators' mean in each context
 
 
 def read_cosimlex(data: Path, language: str) -> CoSimLex:
+    """Read the items of one language."""
     rows = list(unquoted_table(data / "cosimlex" / "cosimlex_dataset" / f"cosimlex_{language}.csv"))
     return CoSimLex(
         [

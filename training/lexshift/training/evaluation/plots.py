@@ -1,7 +1,7 @@
 """Pictures of the sampling curves and of the paper's comparisons."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from io import BytesIO
 
 from matplotlib.figure import Figure
 
@@ -10,7 +10,13 @@ from lexshift.training.evaluation.scorer import Row
 _DOTS_PER_INCH = 110
 
 
-def plot_curves(rows: Sequence[Row], path: Path) -> None:
+def is_plot(content: bytes) -> bool:
+    """Whether a file is a picture that matplotlib wrote, as all of these are."""
+    return content.startswith(b"\x89PNG") and b"Matplotlib" in content[:200]
+
+
+def plot_curves(rows: Sequence[Row]) -> bytes:
+    """The sampling curves as a PNG: against the sample's size, and against trimming."""
     figure = Figure((9, 3.4), _DOTS_PER_INCH, layout="constrained")
     sizes, trims = figure.subplots(1, 2)
     for curve in dict.fromkeys(row["curve"] for row in rows):
@@ -24,10 +30,11 @@ def plot_curves(rows: Sequence[Row], path: Path) -> None:
     trims.set(xlabel=f"% of sentences removed on each side named, at {rows[-1]['pairs']} pairs")
     trims.legend()
     figure.suptitle("The annotated usages, paired anew one to one")
-    figure.savefig(path)
+    return _png(figure)
 
 
-def plot_comparison(rows: Sequence[Row], path: Path) -> None:
+def plot_comparison(rows: Sequence[Row]) -> bytes:
+    """A bar for each setting, as a PNG."""
     names = [
         name for name in ("sentence_spearman", "word_spearman") if rows[0].get(name) is not None
     ]
@@ -37,4 +44,10 @@ def plot_comparison(rows: Sequence[Row], path: Path) -> None:
         bars = axes.barh([row["setting"] for row in rows[::-1]], [row[name] for row in rows[::-1]])
         axes.bar_label(bars, fmt="%.3f", label_type="center", color="white")
         axes.set(xlabel=name)
-    figure.savefig(path)
+    return _png(figure)
+
+
+def _png(figure: Figure) -> bytes:
+    picture = BytesIO()
+    figure.savefig(picture, format="png")
+    return picture.getvalue()
