@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -11,7 +10,8 @@ from lexshift.analysis.progress import Progress
 from lexshift.analysis.query import Period, Query
 from lexshift.corpus.index.corpus_index import CorpusIndex, DatedUsage
 from lexshift.corpus.index.search import Term
-from lexshift.corpus.words import locate, search_form
+from lexshift.corpus.locate import locate
+from lexshift.corpus.words import search_form
 from lexshift.scoring.sampling import numbered, sample_across_documents
 from lexshift.text.errors import InputError
 from lexshift.text.periods import Years
@@ -113,12 +113,4 @@ def _each_readable(
 
 def _find_in(text: str, term: Term, language: str | None) -> Usage:
     check_length(text)
-    if not term.forms:
-        return Usage(text, *locate(term.word, text, language))
-    spans = []
-    for form in term.forms:
-        with suppress(InputError):
-            spans.append(locate(form, text, None))
-    if not spans:
-        raise InputError("text contains none of the forms")
-    return Usage(text, *min(spans))
+    return Usage(text, *locate(term.word, text, language, term.forms))

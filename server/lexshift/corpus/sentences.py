@@ -1,10 +1,13 @@
 """Splits a document into sentences, in their original spelling."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+import regex
 import simplemma
 
+from lexshift.corpus.abbreviations import goes_on
+from lexshift.corpus.readers.document import TaggedSentence
 from lexshift.corpus.words import has_lemmas
 
 # Text without punctuation (OCR, transcripts) is cut at spaces into pieces of about this length.
@@ -16,19 +19,88 @@ _PIECE = re.compile(
 _BLOCK_CHARACTERS = 2**20
 # Stops that need no space after them, or that the library does not know.
 _OTHER_STOPS = re.compile(r"[。！？؟।]+[”’」』）]*+")
+# The lines of a header, such as "Title: Message 7", have no stop, but are not part of what follows.
+_HEADER_CHARACTERS = 2000
+_HEADER_LINE = regex.compile(
+    r"\p{Lu}\p{L}*(?:[ -]\p{L}+){0,2}: "
+    r"(?:[^\n]{0,100} )?[^\s\p{Ll}]\S{0,40}(?<![-,¬⸗]) *\n(?!\p{Ll})"
+)
+_OPENING_MARKS = "([«»„“\"'"
+_FIRST_WORD = re.compile(r"\w*\.?")
+_BROKEN_WORD = re.compile(r"\w[-\u2010\u00ad¬⸗]\Z")
+_END_CHARACTERS = 12
 
 
 def split_sentences(text: str, language: str, one_per_line: bool = False) -> Iterator[str]:
     """A single line break does not end a sentence, unless `one_per_line`; an empty line does."""
-    rules = language if has_lemmas(language) else "en"
-    for block in _blocks(text):
+    for number, block in enumerate(_blocks(text)):
         block = re.sub(r"\r\n?", "\n", block).replace("\0", " ")
         if one_per_line:
             sentences = block.split("\n")
         else:
-            sentences = simplemma.split_sentences(_OTHER_STOPS.sub("\\g<0>\n\n", block), rules)
-        for sentence in sentences:
-            yield from _PIECE.findall(sentence.strip())
+            block = _OTHER_STOPS.sub("\\g<0>\n\n", block)
+            sentences = _split_block(block if number else _with_header_apart(block), language)
+        for sentence in filter(None, map(str.strip, sentences)):
+            if len(sentence) <= _MAX_SENTENCE_CHARACTERS:
+                yield sentence
+            else:
+                yield from _PIECE.findall(sentence)
+
+
+def short_pieces(sentences: Iterable[TaggedSentence]) -> Iterator[TaggedSentence]:
+    """A corpus's own sentences. One that is too long is cut as running text is."""
+    for sentence in sentences:
+        if len(sentence.text) <= _MAX_SENTENCE_CHARACTERS:
+            yield sentence
+            continue
+        for piece in _PIECE.finditer(sentence.text):
+            start, end = piece.span()
+            tokens = [
+                token._replace(start=token.start - start, end=min(token.end, end) - start)
+                for token in sentence.tokens
+                if start <= token.start < end
+            ]
+            yield TaggedSentence(piece[0], tokens)
+
+
+def _with_header_apart(text: str) -> str:
+    """Put an empty line after each header line at the head of a text."""
+    lines = text[:_HEADER_CHARACTERS].split("\n")
+    start, is_apart = 0, True
+    for number, line in enumerate(lines[:-1]):
+        if is_header := is_apart and bool(_HEADER_LINE.match(text, start)):
+            lines[number] += "\n"
+        is_apart = is_header or not line.strip()
+        start += len(line) + 1
+    return "\n".join(lines) + text[_HEADER_CHARACTERS:]
+
+
+def _split_block(block: str, language: str) -> list[str]:
+    """The library's sentences, joined again where it has cut one in two."""
+    spans: list[list[int]] = []
+    previous, end = "", 0
+    for piece in simplemma.split_sentences(block, language if has_lemmas(language) else "en"):
+        start = block.index(piece, end)
+        if spans and _continues(previous[-_END_CHARACTERS:], block[end:start], piece, language):
+            spans[-1][1] = start + len(piece)
+        else:
+            spans.append([start, start + len(piece)])
+        previous, end = piece, start + len(piece)
+    return [block[start:end] for start, end in spans]
+
+
+def _continues(ending: str, gap: str, piece: str, language: str) -> bool:
+    """Whether a piece belongs to the sentence that seemed to end with `ending`."""
+    if gap.count("\n") > 1:  # a word may be broken at the foot of a page
+        return piece[0].islower() and bool(_BROKEN_WORD.search(ending))
+    if piece.startswith("» "):  # French sets a space before the closing quotation mark
+        return piece[2:3].islower()
+    if not ending.endswith("."):
+        return False
+    *before, word = ending[:-1].lower().split() or [""]
+    following = _FIRST_WORD.match(piece[:_END_CHARACTERS].lower())
+    assert following
+    return goes_on("".join(before), word.lstrip(_OPENING_MARKS), following[0], language)
 
 
 def _blocks(text: str) -> Iterator[str]:

@@ -28,7 +28,7 @@ def seeded_priorities(fingerprints: NDArray[np.int64], seed: int) -> NDArray[np.
     Words that take their usages in this order fall on the same sentences. A word's further usages
     in one sentence get priorities of their own, so that every usage has the same chance.
     """
-    repeats = _turns(fingerprints, np.arange(len(fingerprints))).astype(np.uint64)
+    repeats = turns(fingerprints, np.arange(len(fingerprints))).astype(np.uint64)
     salt = np.random.default_rng(seed).integers(2**64, dtype=np.uint64)
     return scrambled(scrambled(fingerprints.astype(np.uint64) ^ salt) + repeats)
 
@@ -51,14 +51,14 @@ def sample_in_turns(
     """
     if size is None or not len(groups):
         return np.arange(len(groups))
-    document_turns = _turns(documents, np.argsort(priorities, kind="stable"))
-    group_turns = _turns(groups, np.lexsort((priorities, document_turns)))
+    document_turns = turns(documents, np.argsort(priorities, kind="stable"))
+    group_turns = turns(groups, np.lexsort((priorities, document_turns)))
     order = np.lexsort((priorities, group_turns))
-    for turns in (group_turns, document_turns):
-        rounds = np.bincount(turns)
+    for own_turns in (group_turns, document_turns):
+        rounds = np.bincount(own_turns)
         if rounds[0] >= MIN_DOCUMENTS:
             is_fair = np.arange(1, len(rounds) + 1) <= _LARGEST_SHARE * np.cumsum(rounds)
-            order = order[turns[order] <= np.flatnonzero(is_fair).max()]
+            order = order[own_turns[order] <= np.flatnonzero(is_fair).max()]
             break
     return np.sort(order[:size])
 
@@ -84,10 +84,10 @@ def sample_as_the_paper(
     return np.sort(generator.permutation(middle[~at_edge[middle]])[:size])
 
 
-def _turns(owners: NDArray[Any], order: Numbers) -> Numbers:
+def turns(owners: NDArray[Any], order: Numbers) -> Numbers:
     """For each item, how many of the same owner come before it in `order`."""
     by_owner = order[np.argsort(owners[order], kind="stable")]
     sorted_owners = owners[by_owner]
-    turns = np.empty(len(owners), np.intp)
-    turns[by_owner] = np.arange(len(owners)) - np.searchsorted(sorted_owners, sorted_owners)
-    return turns
+    counts = np.empty(len(owners), np.intp)
+    counts[by_owner] = np.arange(len(owners)) - np.searchsorted(sorted_owners, sorted_owners)
+    return counts

@@ -14,7 +14,10 @@ MAX_TEXT_CHARACTERS = 100_000
 # Soft hyphens (with the line break that they allow), zero-width marks and control codes. U+200C
 # stays: it separates morphemes in Persian.
 _INVISIBLE = regex.compile(r"\u00ad\s*\n\s*|[[\p{Cf}\p{Cc}]--[\s\u200c]]", regex.V1)
-_LINE_END_HYPHEN = re.compile(r"(?<=\w)[-\u2010][ \t\r]*\n\s*(?=\w)")
+# How print and OCR break a word at a line's end. The sign ¬ has no other use inside a word, so it
+# counts even where the lines have since been joined.
+WORD_BREAK = r"[-\u2010⸗=][ \t\r]*+\n\s*+|¬\s*+"
+_LINE_END_HYPHEN = re.compile(rf"(?<=[\w\u0300-\u036f])(?:{WORD_BREAK})(?=\w)")
 _WORD_EDGE = regex.compile(r"[^\s\p{P}\p{Cf}\p{Cc}\p{M}]")
 _MARKS = regex.compile(r"\p{M}*")
 

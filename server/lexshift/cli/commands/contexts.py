@@ -7,10 +7,10 @@ from lexshift.cli.connection import connect
 from lexshift.cli.options.tables import ContextsOptions
 from lexshift.cli.user_table import Fields, cuts_a_word, score_table
 from lexshift.client import Context, ContextResult
+from lexshift.corpus.locate import locate
 from lexshift.corpus.readers.marked import has_marks, read_marked
 from lexshift.corpus.readers.pair_table import read_offsets
 from lexshift.corpus.readers.table import TableRow, read_table
-from lexshift.corpus.words import locate
 from lexshift.models.bundle import default_context_model
 from lexshift.text.errors import InputError
 from lexshift.text.language import language_code

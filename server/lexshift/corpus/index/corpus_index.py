@@ -1,6 +1,8 @@
 """Samples and lists a word's usages from a corpus index."""
 
+import hashlib
 import json
+import logging
 import sqlite3
 import threading
 from collections import Counter
@@ -15,11 +17,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexshift.corpus.index.layout import Layout
+from lexshift.corpus.index.migration import migrate_format_1
 from lexshift.corpus.index.schema import DOCUMENT_ORDER, FORMAT_VERSION, is_index
-from lexshift.corpus.index.search import Hits, Search, Term
+from lexshift.corpus.index.search import Hits, Term, search
 from lexshift.corpus.index.selection import OUTSIDE, Selected, Selection, select
+from lexshift.corpus.index.storage import DamagedIndexError, checked_format, open_read_only
+from lexshift.corpus.index.stored_lexicon import StoredLexicon
 from lexshift.corpus.index.vocabulary import Vocabulary, count_vocabulary
-from lexshift.corpus.words import search_form, word_spans
+from lexshift.corpus.index.whole_corpus import HASH_DIGITS
+from lexshift.corpus.words import lemmatiser_version, search_form, word_spans
 from lexshift.scoring.sampling import (
     Numbers,
     Sampling,
@@ -39,6 +45,8 @@ _USAGES_PER_BATCH = 500
 # A concordance is sorted by the nearest few words on one side.
 _SORTED_WORDS = 3
 _SORTED_CHARACTERS = 60
+
+_log = logging.getLogger(__name__)
 
 ConcordanceOrder = Literal["date", "left", "right"]
 
@@ -94,21 +102,23 @@ class CorpusIndex:
             raise NotFoundError(f"{path} does not exist")
         if not is_index(path):
             raise InputError(f"{path} is not a corpus index; make one with `lexshift index`")
-        # One connection for life, so that answers stay consistent if the file is replaced.
-        self._connection = sqlite3.connect(
-            f"{path.resolve().as_uri()}?mode=ro", uri=True, check_same_thread=False
-        )
+        self._path = path
         self._lock = threading.RLock()
+        # One connection for life, so that answers stay consistent if the file is replaced.
+        self._connection = _open(path)
         with self._database() as database:
-            if database.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
-                raise SetupError(f"{path} was made by a newer lexshift; upgrade to use it")
-            self.language: str
-            self.hash: str
-            self.language, self.hash = database.execute(
-                "SELECT language, hash FROM corpus"
-            ).fetchone()
+            query = "SELECT language, lemmatiser, hash, format_1_hash FROM corpus"
+            language, lemmatiser, stored_hash, format_1_hash = database.execute(query).fetchone()
             self._layout = Layout(database)
-        self._search = Search(self._connection, self._layout, self.language)
+        self.language: str = language
+        # A search also asks the lemmatiser that is installed now, which may be another.
+        self.hash: str = stored_hash
+        if lemmatiser != lemmatiser_version():
+            both = f"{stored_hash} {lemmatiser_version()}"
+            self.hash = hashlib.sha256(both.encode()).hexdigest()[:HASH_DIGITS]
+        # The hash that lexshift 0.1 gave this corpus, if the index was made by it.
+        self.format_1_hash: str | None = format_1_hash
+        self._lexicon = StoredLexicon(self._connection, self._layout, language)
         self.documents, self.words = len(self._layout.ids), int(self._layout.words.sum())
         self.select = lru_cache(_REMEMBERED_SELECTIONS)(self._select)
         self.vocabulary = lru_cache(_REMEMBERED_SELECTIONS)(self._vocabulary)
@@ -128,7 +138,7 @@ class CorpusIndex:
         """Count a word in each subcorpus, and sample up to `size` usages there; None takes all."""
         selected = self.select(selection)
         with self._database():
-            hits = self._search.find(term)
+            hits, doubtful = search(term, self._lexicon)
         subcorpora = selected.subcorpora[hits.sentences]
         is_copy = self._are_copies(hits, selected)
 
@@ -138,7 +148,10 @@ class CorpusIndex:
             chosen = self._sample(own, selected, size, sampling, selection.seed)
             copies = int(is_copy[subcorpora == number].sum())
             sample = list(self._usages(own.at(chosen), selected))
-            found.append(Found(own.form_counts(), sample, copies))
+            not_taken = doubtful.at(
+                np.flatnonzero(selected.subcorpora[doubtful.sentences] == number)
+            )
+            found.append(Found(own.form_counts(), sample, copies, not_taken.form_counts()))
         return found
 
     def concordance(
@@ -159,7 +172,7 @@ class CorpusIndex:
             raise InputError(f"the context must be from 0 to {MAX_CONTEXT_SENTENCES} sentences")
         selected = self.select(selection)
         with self._database():
-            hits = self._search.find(term)
+            hits = search(term, self._lexicon).taken
         is_copy = self._are_copies(hits, selected)
         is_inside = selected.subcorpora[hits.sentences] != OUTSIDE
         order = np.flatnonzero(is_inside & (keep_copies | ~is_copy))
@@ -180,7 +193,13 @@ class CorpusIndex:
         subcorpora = selected.subcorpora[hits.sentences].astype(np.intp)
         prints = self._layout.originals[hits.sentences] + subcorpora * len(selected.subcorpora)
         _, firsts, kinds = np.unique(prints, return_index=True, return_inverse=True)
-        return np.asarray(hits.sentences != hits.sentences[firsts[kinds]])
+        is_copy: NDArray[np.bool_] = hits.sentences != hits.sentences[firsts[kinds]]
+        # All of a word's boilerplate together gives one usage.
+        in_lines = np.flatnonzero(
+            self._layout.are_boilerplate(hits.sentences, hits.starts) & ~is_copy
+        )
+        is_copy[np.delete(in_lines, np.unique(subcorpora[in_lines], return_index=True)[1])] = True
+        return is_copy
 
     def _sample(
         self, hits: Hits, selected: Selected, size: int | None, sampling: Sampling, seed: int
@@ -201,16 +220,18 @@ class CorpusIndex:
         for offset in range(0, len(hits.sentences), _USAGES_PER_BATCH):
             batch = slice(offset, offset + _USAGES_PER_BATCH)
             sentences = hits.sentences[batch]
-            documents, rows = layout.documents[sentences], layout.rows_of(sentences)
-            firsts = rows - np.minimum(context, sentences - layout.starts[documents])
-            stops = rows + np.minimum(context + 1, layout.ends[documents] - sentences)
-            columns = (documents, firsts, rows, stops, hits.starts[batch], hits.ends[batch])
+            documents = layout.documents[sentences]
+            firsts = np.maximum(sentences - context, layout.starts[documents])
+            stops = np.minimum(sentences + context + 1, layout.ends[documents])
+            columns = (documents, firsts, sentences, stops, hits.starts[batch], hits.ends[batch])
             places = np.column_stack(columns).tolist()
-            texts = self._texts({n for _, first, _, stop, *_ in places for n in range(first, stop)})
-            for document, first, row, stop, start, end in places:
+            needed = list({n for _, first, _, stop, *_ in places for n in range(first, stop)})
+            with self._database():
+                texts = dict(zip(needed, layout.texts(np.array(needed)), strict=True))
+            for document, first, sentence, stop, start, end in places:
                 source = self._documents[document]
                 text = " ".join(texts[n] for n in range(first, stop))
-                shift = sum(len(texts[n]) + 1 for n in range(first, row))
+                shift = sum(len(texts[n]) + 1 for n in range(first, sentence))
                 yield DatedUsage(
                     Usage(text, start + shift, end + shift, source.document),
                     Years(source.first_year, source.last_year),
@@ -219,14 +240,9 @@ class CorpusIndex:
                     source.metadata,
                 )
 
-    def _texts(self, rows: set[int]) -> dict[int, str]:
-        query = "SELECT id, text FROM sentences WHERE id IN (SELECT value FROM json_each(?))"
-        with self._database() as database:
-            return dict(database.execute(query, (json.dumps(list(rows)),)))
-
     @cached_property
     def _documents(self) -> list[IndexedDocument]:
-        columns = "name, first_year, last_year, NULL, words, metadata"
+        columns = "name, first_year, last_year, date_from, words, metadata"
         with self._database() as database:
             rows = database.execute(f"SELECT {columns} FROM documents {DOCUMENT_ORDER}").fetchall()
         return [
@@ -249,7 +265,25 @@ class CorpusIndex:
             with self._lock:
                 yield self._connection
         except sqlite3.DatabaseError as error:
-            raise SetupError("the corpus index is damaged; index the texts again") from error
+            raise DamagedIndexError(self._path) from error
+
+
+def _open(path: Path) -> sqlite3.Connection:
+    """An index of format 1 is migrated to a temporary database, and its file is left as it is."""
+    if checked_format(path) == FORMAT_VERSION:
+        return open_read_only(path)
+    _log.warning(
+        "%s has the format of lexshift 0.1, and is converted each time it is opened; "
+        "to convert it for good, run: lexshift index OLD --out NEW",
+        path,
+    )
+    # With no name, SQLite makes a file that only this process sees, and deletes it on closing.
+    database = sqlite3.connect("", check_same_thread=False)
+    try:
+        migrate_format_1(path, database)
+    except sqlite3.DatabaseError as error:
+        raise SetupError(f"could not convert {path} in the temporary folder: {error}") from error
+    return database
 
 
 def _neighbours(usage: Usage, side: ConcordanceOrder) -> list[str]:

@@ -1,12 +1,14 @@
 """An index's documents and sentences as arrays, in an order that updates do not disturb."""
 
+import json
 import sqlite3
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lexshift.corpus.index.schema import DOCUMENT_ORDER, SENTENCE
+from lexshift.corpus.index.schema import BOILERPLATE, DOCUMENT_ORDER, NEAR_COPY, SENTENCE
+from lexshift.corpus.index.search import lie_within, places
 from lexshift.scoring.sampling import Numbers
 
 
@@ -28,8 +30,19 @@ class Layout:
         self.last_positions = sentences["last"]
         self.fingerprints = sentences["fingerprint"]
         _, firsts, kinds = np.unique(self.fingerprints, return_index=True, return_inverse=True)
-        # For each sentence, the corpus's first print of it.
+        (blobs,) = database.execute("SELECT near_copies, boilerplate FROM corpus")
+        near_copies, lines = (
+            np.frombuffer(blobs[0], NEAR_COPY),
+            np.frombuffer(blobs[1], BOILERPLATE),
+        )
+        firsts[kinds[near_copies["sentence"]]] = near_copies["original"]
+        # For each sentence, the first in the corpus of which it is a reprint or a near-copy.
         self.originals: Numbers = firsts[kinds]
+        self._boilerplate = (
+            places(lines["sentence"], lines["start"]),
+            places(lines["sentence"], lines["end"]),
+        )
+        self._database = database
         self._starts_by_id = np.zeros(self.ids.max() + 1, np.intp)
         self._starts_by_id[self.ids] = self.starts
 
@@ -37,7 +50,15 @@ class Layout:
         """The sentence of each record that has a `document` and a `sentence` within it."""
         return np.asarray(self._starts_by_id[occurrences["document"]] + occurrences["sentence"])
 
-    def rows_of(self, sentences: Numbers) -> Numbers:
-        """The sentences' ids in the database."""
+    def are_boilerplate(self, sentences: Numbers, starts: Numbers) -> NDArray[np.bool_]:
+        """Whether each word, by its sentence and its offset, is in a header or a running head."""
+        offsets = places(sentences, starts)
+        return lie_within(offsets, offsets + 1, self._boilerplate)
+
+    def texts(self, sentences: Numbers) -> list[str]:
+        """The sentences as they were printed."""
         documents = self.documents[sentences]
-        return np.asarray(self._first_rows[documents] + sentences - self.starts[documents])
+        rows = (self._first_rows[documents] + sentences - self.starts[documents]).tolist()
+        select = "SELECT id, text FROM sentences WHERE id IN (SELECT value FROM json_each(?))"
+        texts = dict(self._database.execute(select, (json.dumps(rows),)))
+        return [texts[row] for row in rows]

@@ -1,5 +1,6 @@
 """Which documents of a corpus a study reads, and which of them depend on each other."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexshift.corpus.index.layout import Layout
-from lexshift.corpus.readers.table import column_name
+from lexshift.corpus.readers.rows import column_name
 from lexshift.scoring.sampling import Numbers, numbered
 from lexshift.text.errors import InputError
 from lexshift.text.periods import Years
@@ -27,6 +28,9 @@ _AUTHOR_COLUMNS = (
     *("speaker", "speakername", "speakerid", "creator", "dccreator", "writer"),
     *("presidentfull", "president", "autor", "auteur", "verfasser", "автор"),
 )
+_FOLDER = "folder"
+# The innermost folder has a year in its name, or is a month's or a batch's number.
+_NUMBERED_FOLDER = re.compile(r"\d{4}[^/]*$|(^|/)[\d\W_]+$")
 # Two anonymous texts are not by one hand.
 _NO_VALUE = frozenset(["", "-", "?", "na", "n/a", "unknown", "anon", "anon.", "anonymous"])
 _LISTED = 30
@@ -53,7 +57,8 @@ class Selection:
     """The subcorpora to compare.
 
     Documents that agree in the column `group_by` are one group, and are not independent evidence.
-    None stands for the author's column, if there is one; "document" makes each document a group.
+    None stands for the author's column or, failing that, for folders that may be authors'.
+    "document" makes each document a group.
     A `fold` keeps only the part of each subcorpus on which a scan chooses words, or tests them.
     """
 
@@ -81,7 +86,7 @@ def select(layout: Layout, metadata: Sequence[Mapping[str, str]], selection: Sel
     """Apply a selection to an index. `metadata` is that of each document, in the layout's order."""
     columns = _Columns(metadata)
     by_document, straddling = _assign_documents(layout, columns, selection.subcorpora)
-    group_by = columns.grouping(selection.group_by)
+    group_by = columns.grouping(selection.group_by, by_document)
     groups = np.arange(len(metadata))
     if group_by:
         values = enumerate(columns.values(group_by))
@@ -119,10 +124,12 @@ class _Columns:
         for heading in headings:
             self._headings.setdefault(column_name(heading), []).append(heading)
 
-    def grouping(self, asked: str | None) -> str | None:
+    def grouping(self, asked: str | None, subcorpora: NDArray[np.int16]) -> str | None:
         """The column that groups the documents, if any does."""
         if asked is None:
-            asked = next((name for name in _AUTHOR_COLUMNS if name in self._headings), BY_DOCUMENT)
+            asked = next((name for name in _AUTHOR_COLUMNS if name in self._headings), None)
+        if asked is None:
+            asked = _FOLDER if self._folders_may_be_authors(subcorpora) else BY_DOCUMENT
         return None if column_name(asked) == BY_DOCUMENT else self._spellings(asked)[0]
 
     def values(self, column: str) -> list[str]:
@@ -143,6 +150,25 @@ class _Columns:
         if not accepted:
             raise InputError(f"give at least one value for the column {column!r}")
         return np.array([value in accepted for value in values])
+
+    def _folders_may_be_authors(self, subcorpora: NDArray[np.int16]) -> bool:
+        """Whether there are several folders of several documents, and they are not dates.
+
+        Folders that every subcorpus draws on, as with genres, cannot explain a difference.
+        """
+        if _FOLDER not in self._headings:
+            return False
+        folders = self.values(_FOLDER)
+        names = set(folders) - {""}
+        held = {
+            pair for pair in zip(folders, subcorpora.tolist(), strict=True) if pair[1] != OUTSIDE
+        }
+        used_folders, used_subcorpora = ({pair[side] for pair in held} for side in (0, 1))
+        are_in_all = len(used_subcorpora) > 1 and len(held) == len(used_folders) * len(
+            used_subcorpora
+        )
+        are_dates = 2 * sum(bool(_NUMBERED_FOLDER.search(name)) for name in names) > len(names)
+        return 2 <= len(names) <= len(folders) / 2 and not are_dates and not are_in_all
 
     def _cells(self, column: str) -> list[str]:
         spellings = self._spellings(column)

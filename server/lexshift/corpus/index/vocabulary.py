@@ -24,12 +24,15 @@ _POSTINGS_PER_PAGE = 5000
 
 @dataclass(frozen=True)
 class Vocabulary:
+    """The lemmas of a corpus, counted in each subcorpus without copies and boilerplate."""
+
     lemmas: list[str]  # sorted
     counts: Numbers  # [lemmas, periods]
     is_name: NDArray[np.bool_]  # mostly capitalised inside the sentence, in some period
 
     @cached_property
     def common(self) -> frozenset[str]:
+        """The lemmas that are among the commonest everywhere: mostly function words."""
         used = self.counts[:, self.counts.any(0)]
         ranks = np.argsort(np.argsort(-used, axis=0, kind="stable"), axis=0)
         return frozenset(self.lemmas[n] for n in np.flatnonzero((ranks < _COMMONEST).all(1)))
@@ -56,7 +59,8 @@ def count_vocabulary(
     periods: int,
     language: str,
 ) -> Vocabulary:
-    forms = database.execute("SELECT id, spelling, lemma FROM forms").fetchall()
+    """Count every lemma. `sentence_periods` has each sentence's subcorpus, or OUTSIDE."""
+    forms = database.execute("SELECT id, spelling, lemma FROM entries").fetchall()
     lemmas = sorted({lemma for _, _, lemma in forms})
     numbers = {lemma: number for number, lemma in enumerate(lemmas)}
     lemma_of = np.zeros(max(form for form, _, _ in forms) + 1, np.intp)
@@ -66,13 +70,14 @@ def count_vocabulary(
         has_capital[form] = spelling[0].isupper() and capital_marks_a_name(language)
 
     counts, inside, capitals = np.zeros((3, len(lemmas), periods), np.intp)
-    postings = database.execute("SELECT form, occurrences FROM postings")
+    postings = database.execute("SELECT entry, occurrences FROM postings")
     while page := postings.fetchmany(_POSTINGS_PER_PAGE):
         found: NDArray[Any] = np.frombuffer(b"".join(content for _, content in page), OCCURRENCE)
         sizes = [len(content) // OCCURRENCE.itemsize for _, content in page]
         form_ids = np.repeat([form for form, _ in page], sizes)
-        period = sentence_periods[layout.sentences_of(found)]
-        counted = period != OUTSIDE
+        sentences = layout.sentences_of(found)
+        period = sentence_periods[sentences]
+        counted = (period != OUTSIDE) & ~layout.are_boilerplate(sentences, found["start"])
         not_first = counted & (found["position"] > 0)
         cells = lemma_of[form_ids] * periods + period
         np.add.at(counts.ravel(), cells[counted], 1)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from lexshift.corpus.locate import locate
 from lexshift.corpus.readers.table import TableRow, read_table
-from lexshift.corpus.words import locate
 from lexshift.text.errors import InputError
 from lexshift.text.usage import Usage
 

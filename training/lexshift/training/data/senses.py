@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
+from lexshift.corpus.locate import locate
 from lexshift.corpus.readers.pair_table import read_offsets
 from lexshift.corpus.readers.table import TableRow, read_table
-from lexshift.corpus.words import locate
 from lexshift.text.errors import InputError
 from lexshift.text.usage import Usage, word_span
 from lexshift.training.data.files import require

@@ -1,0 +1,96 @@
+"""Predicts a lemma's inflections by analogy with the lemmas that the dictionary has."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+
+from rapidfuzz.distance import Prefix
+
+from lexshift.corpus.words import capital_marks_a_name, dictionary, lemma_spelling
+
+# A large dictionary is sampled, in runs of neighbouring entries so that paradigms stay whole.
+_SAMPLED_ENTRIES = 200_000
+_RUN = 2000
+# A lemma is compared with those that end most like it, and follows those that inflect most like it.
+_NEIGHBOURS = 200
+_MODELS = 20
+_SHORTEST_STEM = 2
+_REMEMBERED_LEMMAS = 4096
+# The dictionaries of these languages leave out most genitives, which add -s to any form.
+_GENITIVE_S = ("da", "nb", "nn", "sv")
+
+# What an inflection takes off the end of a lemma, and what it puts there.
+_Rewrite = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Paradigm:
+    """A lemma's forms, in lower case."""
+
+    attested: frozenset[str]  # the dictionary gives them this lemma
+    chances: Mapping[str, float]  # for each form, the share of like lemmas that have such a form
+
+
+@lru_cache(_REMEMBERED_LEMMAS)
+def paradigm(lemma: str, language: str) -> Paradigm:
+    """The forms that a lemma has or could have. *длинноухий* inflects as *тихий* does."""
+    known, stem = dictionary(language), lemma.lower()
+    neighbours = _neighbours(lemma, language)
+    forms = {
+        (old, new): stem.removesuffix(old) + new
+        for old, new in frozenset[_Rewrite]().union(*neighbours)
+        if stem.endswith(old) and len(stem) - len(old) >= _SHORTEST_STEM
+    }
+    attested = {
+        rewrite
+        for rewrite, form in forms.items()
+        if (found := known.get(form.capitalize() if lemma[:1].isupper() else form))
+        and lemma_spelling(found, language) == lemma
+    }
+    # The sort is stable, so that of models that agree equally those that end most alike come first.
+    models = sorted(neighbours, key=lambda rewrites: -len(rewrites & attested))[:_MODELS]
+    votes = Counter(forms[rewrite] for model in models for rewrite in model if rewrite in forms)
+    chances = {form: count / len(models) for form, count in votes.items()}
+    chances |= dict.fromkeys([stem, *map(forms.__getitem__, attested)], 1.0)
+    if language in _GENITIVE_S:
+        chances = {f"{form}s": chance for form, chance in chances.items()} | chances
+    return Paradigm(frozenset(map(forms.__getitem__, attested)), chances)
+
+
+def _neighbours(lemma: str, language: str) -> list[frozenset[_Rewrite]]:
+    """The inflections of the lemmas that share the longest ending with this one, longest first."""
+    endings, inflections = _models(language)
+    ending = _sort_key(lemma)
+    middle = bisect_left(endings, ending)
+    near = range(max(middle - _NEIGHBOURS, 0), min(middle + _NEIGHBOURS, len(endings)))
+    shared = {n: Prefix.similarity(ending, endings[n]) for n in near if endings[n] != ending}
+    ranked = sorted(shared, key=lambda n: (-shared[n], abs(n - middle)))[:_NEIGHBOURS]
+    return [inflections[n] for n in ranked if shared[n] > 1]
+
+
+@lru_cache(8)
+def _models(language: str) -> tuple[list[str], list[frozenset[_Rewrite]]]:
+    """A sample of the dictionary's lemmas, sorted by their endings, and each one's inflections."""
+    known = dictionary(language)
+    skipped = max(len(known) * _RUN // _SAMPLED_ENTRIES - _RUN, 0)
+    entries, nouns_have_capitals = iter(known), not capital_marks_a_name(language)
+    rewrites: defaultdict[str, set[_Rewrite]] = defaultdict(set)
+    while run := list(islice(entries, skipped, skipped + _RUN)):
+        for form in run:
+            lemma = known[form]
+            if form == lemma or (lemma[0].isupper() and not nouns_have_capitals):
+                continue
+            form, lemma = form.replace("ё", "е"), lemma.replace("ё", "е")
+            stem = Prefix.similarity(lemma, form)
+            if stem >= _SHORTEST_STEM:
+                rewrites[_sort_key(lemma)].add((lemma[stem:], form[stem:]))
+    endings = sorted(rewrites)
+    return endings, [frozenset(rewrites[ending]) for ending in endings]
+
+
+def _sort_key(lemma: str) -> str:
+    """The lemma backwards, after a mark that keeps German nouns apart from other words."""
+    return ("N" if lemma[:1].isupper() else "-") + lemma[::-1]
