@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.servers import GatewayProcess
-from benchmarks.speed.text import Pair, sequences_of
+from benchmarks.speed.text import Pair, sequence_maker
 from lexshift.models import triton_contract as contract
 from lexshift.models.bundle import Bundle
 from lexshift.text.batch import Batch
@@ -38,7 +38,7 @@ class Analyzer:
         if not shutil.which("perf_analyzer"):
             sys.exit("run benchmarks/speed/install-perf-analyzer FOLDER, and put FOLDER on PATH")
         self._model, self._folder, self._seconds = bundle.name, folder, seconds
-        sequences, tensors, messages = sequences_of(bundle, pairs), [], []
+        sequences, tensors, messages = sequence_maker(bundle)(pairs), [], []
         for number, own in enumerate(np.array_split(np.arange(len(sequences)), len(pairs))):
             batch = Batch.pack([sequences[each] for each in own])
             arrays = {name: getattr(batch, name).ravel() for name in contract.INPUTS}

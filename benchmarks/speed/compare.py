@@ -1,16 +1,19 @@
-"""lexshift beside the paper's recipe, a careful script, ONNX Runtime and the processor's limit.
+"""Times lexshift beside ONNX Runtime, a careful transformers script and the paper's recipe.
 
-The sides take turns at the same pairs, of RuShiftEval's dev words, which none has seen before.
+The sides take turns at the same pairs, of RuShiftEval's dev words, which none has seen before. All
+but the paper's recipe read exactly the same tokens, with the same weights.
 """
 
 import argparse
 import os
+import subprocess
+import sys
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -23,8 +26,8 @@ from tqdm import trange
 from benchmarks.servers import ModelGateway, memory_mib
 from benchmarks.speed import limit, scripts
 from benchmarks.speed.sides import Side, new_process, scripted, served
-from benchmarks.speed.text import Pair, for_sdk, sequences_of, unlabelled_pairs
-from lexshift.models.bundle import find_bundle
+from benchmarks.speed.text import Pair, for_sdk, sequence_maker, unlabelled_pairs
+from lexshift.models.bundle import Bundle, find_bundle
 from lexshift.models.precision import Placement
 from lexshift.training.data.files import data_folder
 from lexshift.training.data.russian import RUSHIFTEVAL_PARTS, rushifteval
@@ -33,112 +36,140 @@ from lexshift.training.metrics import spearman
 ROUNDS = 4
 STREAMS, PAIRS_PER_STREAM = 16, 12
 SAMPLE = 100
+BUSY_PAIRS = 64
 BASE = "base"
-
-
-class Calls:
-    """Seconds spent on whole calls, by what they were."""
-
-    def __init__(self, fresh: Iterator[Pair]) -> None:
-        self._fresh = fresh
-        self.seconds: dict[str, float] = defaultdict(float)
-
-    def run(self, in_process: ModelGateway, through_triton: ModelGateway) -> None:
-        earlier, later = zip(*for_sdk(islice(self._fresh, SAMPLE)), strict=True)
-        periods = {"earlier": earlier, "later": later}
-        pairs = for_sdk(islice(self._fresh, SAMPLE))
-        for again in ("", " again"):
-            self._time(f"word{again}", partial(in_process.client.word_change, "", periods))
-            self._time(f"pairs{again}", partial(in_process.score, pairs))
-        streams = [for_sdk(islice(self._fresh, PAIRS_PER_STREAM)) for _ in range(STREAMS)]
-        for name, each in (("in-process", in_process), ("Triton", through_triton)):
-            with ThreadPoolExecutor(STREAMS) as pool:
-                self._time(name, lambda: list(pool.map(each.score, streams)))  # noqa: B023
-
-    def _time(self, name: str, call: Callable[[], object]) -> None:
-        started = time.perf_counter()
-        call()
-        self.seconds[name] += (time.perf_counter() - started) / ROUNDS
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path)
-    data = data_folder(parser.parse_args().data)
-    os.environ["CUDA_VISIBLE_DEVICES"] = ""  # the scripts run on the processor
-    base, cross = find_bundle(BASE), find_bundle("deepmistake")
+    parser.add_argument(
+        "--short", action="store_true", help="only ONNX Runtime and lexshift, on every other pair"
+    )
+    arguments = parser.parse_args()
+    data, base = data_folder(arguments.data), find_bundle(BASE)
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""  # The scripts run on the processor.
     words = [word for part in RUSHIFTEVAL_PARTS for word in rushifteval(data, "dev", part)]
-    judged = [pair for word in words for pair in word.across]
-    pairs = [pair.usages for pair in judged]
-    fresh = iter(unlabelled_pairs(data))
+    judged = [pair for word in words for pair in word.across][:: 2 if arguments.short else 1]
+    pairs, fresh = [pair.usages for pair in judged], iter(unlabelled_pairs(data))
     default = Placement.for_serving(base.manifest).precision
-    precisions = [*dict.fromkeys([default, "int8", Placement.for_training().precision, "fp32"])]
 
     with ExitStack() as stack:
         enter = stack.enter_context
         onnx = Path(enter(tempfile.TemporaryDirectory()), "model.onnx")
         with new_process() as exporter:
             exporter.submit(scripts.export_onnx, base, onnx).result()
-        paper = enter(scripted("the paper's recipe", scripts.paper_recipe, cross))
-        script = enter(scripted("a careful script", scripts.careful_script, base))
         runtime = enter(scripted("ONNX Runtime, int8", scripts.onnx_script, base, onnx))
+        precisions = dict.fromkeys([default, "int8", "fp32"])
         gateways = {each: enter(ModelGateway(base, precision=each)) for each in precisions}
-        triton = enter(ModelGateway(base, "--triton", "local"))
-        ours = {each: served("in-process", gateways[each]) for each in precisions}
-        sides = [script, runtime, *ours.values(), served("through Triton", triton)]
+        ours = {each: served("in-process", gateway) for each, gateway in gateways.items()}
+        sides = [runtime, *ours.values()]
+        if not arguments.short:
+            triton = enter(ModelGateway(base, "--triton", "local"))
+            sides.append(served("through Triton", triton))
+            sides.append(enter(scripted("transformers, fp32", scripts.careful_script, base)))
 
-        warm_up = list(islice(fresh, 32))
+        warm_up, matrix = list(islice(fresh, 16)), defaultdict(list)
         for side in sides:
             side.score(warm_up)
-        few = scripts.PAPER_BATCH // 2
-        paper.score(warm_up[:few])
-        calls, matrix = Calls(fresh), defaultdict(list)
         share = -(-len(pairs) // ROUNDS)
         for number in trange(ROUNDS):
-            # Its batches all cost the same, and seconds each, so one a round is enough.
-            paper.run(pairs[number * few : (number + 1) * few])
             for side in sides:
                 side.run(pairs[number * share : (number + 1) * share])
-            calls.run(gateways[default], triton)
             for each in precisions:
                 matrix[each].append(limit.throughput(base, each))
-        peaks = {side.name: memory_mib(side.pid) for side in (paper, *sides)}
 
-    def accuracy(side: Side) -> str:
-        scores, in_fp32 = side.scores, script if side in (script, runtime) else ours["fp32"]
-        by_word = np.split(np.array(scores), np.cumsum([len(word.across) for word in words])[:-1])
-        word = spearman([each.mean() for each in by_word], [each.compare or 0 for each in words])
-        gaps = np.abs(np.subtract(scores, in_fp32.scores))
-        sentence = spearman(scores, [pair.label for pair in judged])
-        return f"{word:.3f} | {sentence:.3f} | {gaps.mean():.3f}, {gaps.max():.2f}"
+        print(f"{torch.cpu.get_capabilities()['cpu_name']}, {torch.get_num_threads()} threads")
+        print(f"{len(pairs):,} pairs; {BASE} {base.revision}")
+        report_sides(sides, ours["fp32"], [pair.label for pair in judged])
+        per_pair = limit.operations(base, [*set(sequence_maker(base)(pairs))]) / len(pairs)
+        for each, side in ours.items():
+            most = fmean(matrix[each]) / per_pair
+            print(
+                f"{each}: {side.rate / runtime.rate:.2f}× ONNX Runtime by the clock, and "
+                f"{side.cpu_rate / runtime.cpu_rate:.2f}× by processor time; "
+                f"{side.cpu_rate / most:.0%} of the limit of {most:.1f} pairs a core-second"
+            )
+        report_beside_a_busy_process([runtime, ours[default]], base, fresh)
+        if not arguments.short:
+            cross = find_bundle("deepmistake")
+            paper = enter(scripted("the paper's recipe", scripts.paper_recipe, cross))
+            report_calls(gateways[default], triton, paper, fresh)
 
-    print(f"{torch.cpu.get_capabilities()['cpu_name']}, {torch.get_num_threads()} threads")
-    print(f"{len(pairs):,} pairs of {len(words)} words and parts; {BASE} {base.revision}")
-    print(
-        "| Side | Pairs a second | Peak MiB | By word | By pair | From its own fp32: mean, most |"
-    )
-    print(f"| {paper.name} | {paper.rate:.2f} | {peaks[paper.name]:,.0f} | | | |")
+
+def report_sides(sides: Sequence[Side], in_fp32: Side, labels: Sequence[float]) -> None:
+    """Prints each side's speed and memory, with its accuracy beside them."""
+    print("| Side | Pairs a second | A core-second | Peak MiB | By pair | From fp32: mean, most |")
     for side in sides:
-        print(f"| {side.name} | {side.rate:.1f} | {peaks[side.name]:,.0f} | ", end="")
-        print(f"{accuracy(side)} |")
-    per_pair = limit.operations(base, [*set(sequences_of(base, pairs))]) / len(pairs)
-    for each in precisions:
-        rate = fmean(matrix[each]) / per_pair
+        gaps = np.abs(np.subtract(side.scores, in_fp32.scores))
         print(
-            f"{each}: the limit is {rate:.1f} pairs a second ({fmean(matrix[each]) / 1e9:,.0f} G "
-            f"operations a second, {per_pair / 1e9:.1f} G a pair); lexshift has "
-            f"{ours[each].rate / rate:.0%} of it, {ours[each].rate / script.rate:.1f}× the script "
-            f"and {ours[each].rate / runtime.rate:.2f}× ONNX Runtime"
+            f"| {side.name} | {side.rate:.1f} | {side.cpu_rate:.1f} | {memory_mib(side.pid):,.0f} "
+            f"| {spearman(side.scores, labels):.3f} | {gaps.mean():.3f}, {gaps.max():.2f} |"
         )
-    report_calls(calls.seconds, paper)
 
 
-def report_calls(seconds: dict[str, float], paper: Side) -> None:
-    word, pairs = seconds["word"], seconds["pairs"]
+def report_beside_a_busy_process(
+    sides: Sequence[Side], base: Bundle, fresh: Iterator[Pair]
+) -> None:
+    """Prints the share of its speed that each side keeps while another program takes a core."""
+
+    def token_rates() -> list[float]:
+        pairs = list(islice(fresh, BUSY_PAIRS))
+        tokens = sum(len(each.ids) for each in sequence_maker(base)(pairs))
+        return [tokens / seconds_of(partial(side.score, pairs)) for side in sides]
+
+    alone = token_rates()
+    with busy_process():
+        beside = token_rates()
+    for side, share in zip(sides, np.divide(beside, alone), strict=True):
+        print(f"beside one busy process, {side.name} keeps {share:.0%}")
+
+
+def report_calls(
+    in_process: ModelGateway, through_triton: ModelGateway, paper: Side, fresh: Iterator[Pair]
+) -> None:
+    """Prints the times of whole calls: beside the paper's recipe, repeated, and many at once."""
+    # The recipe's batches all cost the same, and seconds each, so one is enough to time.
+    few = scripts.PAPER_BATCH // 2
+    paper.score(list(islice(fresh, few)))
+    paper.run(list(islice(fresh, few)))
+
+    earlier, later = zip(*for_sdk(islice(fresh, SAMPLE)), strict=True)
+    word_change = partial(in_process.client.word_change, "", {"earlier": earlier, "later": later})
+    score_pairs = partial(in_process.score, for_sdk(islice(fresh, SAMPLE)))
+    word, word_again, pairs, pairs_again = map(
+        seconds_of, (word_change, word_change, score_pairs, score_pairs)
+    )
+    print(f"the paper's recipe: {paper.rate:.2f} pairs a second")
     print(f"word_change: {word:.2f} s, {SAMPLE / paper.rate / word:.0f}× the paper's recipe")
-    print(f"again: word_change {word / seconds['word again']:.0f}×, ", end="")
-    print(f"score_pairs {pairs / seconds['pairs again']:.0f}×")
-    print(f"{STREAMS} streams: Triton has {seconds['in-process'] / seconds['Triton']:.0%}")
+    print(f"again: word_change {word / word_again:.0f}×, score_pairs {pairs / pairs_again:.0f}×")
+
+    streams = [for_sdk(islice(fresh, PAIRS_PER_STREAM)) for _ in range(STREAMS)]
+
+    def score_together(gateway: ModelGateway) -> None:
+        with ThreadPoolExecutor(STREAMS) as pool:
+            list(pool.map(gateway.score, streams))
+
+    own, triton = (seconds_of(partial(score_together, g)) for g in (in_process, through_triton))
+    print(f"{STREAMS} streams: Triton has {own / triton:.0%} of the in-process rate")
+
+
+def seconds_of(call: Callable[[], object]) -> float:
+    """Times a call by the clock."""
+    started = time.perf_counter()
+    call()
+    return time.perf_counter() - started
+
+
+@contextmanager
+def busy_process() -> Iterator[None]:
+    """Keeps one core busy for the length of the block, or for five minutes at most."""
+    spin = "import time\nwhile time.process_time() < 300: sum(range(10**6))"
+    with subprocess.Popen([sys.executable, "-c", spin]) as process:
+        try:
+            yield
+        finally:
+            process.kill()
 
 
 if __name__ == "__main__":

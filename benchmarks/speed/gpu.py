@@ -21,31 +21,35 @@ from lexshift.models.fusion import fuse
 from lexshift.models.manifest import BackboneSource
 from lexshift.models.precision import Placement
 from lexshift.models.pretrained import load_encoder
+from lexshift.models.streams import GPU_BATCH_TOKENS
 from lexshift.text.batch import Batch, batches
 from lexshift.text.tokens import TokenSequence
 
 ROUNDS = 5
 LEAST_COSINE = 0.999
-SIDE_TOKENS, SCRIPT_SIDE_TOKENS, SCRIPT_BATCH = 24, 62, 32
-JOINED = 4  # the batches that a busy gateway has at Triton, which joins them
+SIDE_TOKENS, SCRIPT_BATCH = 24, 32
+# torch changes its attention kernel with the length, so long sequences are checked too.
+LONG_SIDE_TOKENS, LONG_COUNT = 250, 8
 PADDING = 1
 
 
 @dataclass(frozen=True)
 class Shape:
+    """The sizes of a model."""
+
     width: int
     layers: int
     vocabulary: int = 250_002
 
 
-SHAPES = {"base": Shape(768, 11), "large": Shape(1024, 20), "tiny": Shape(512, 3, 100)}
+SHAPES = {"base": Shape(768, 11), "large": Shape(1024, 20), "tiny": Shape(256, 3, 100)}
 
 
 def sentences(count: int, vocabulary: int, side: int) -> list[TokenSequence]:
-    """The same sentences for any `side`, with about 19 tokens on each side of the word."""
+    """Makes random sentences with up to `side` tokens on each side of the word."""
     generator, made = np.random.default_rng(0), []
     for _ in range(count):
-        left, right = generator.geometric(1 / 19, 2)
+        left, right = generator.geometric(1 / (0.8 * side), 2)
         ids = generator.integers(3, vocabulary, left + 2 + right).tolist()
         kept = min(left, side)
         window = ids[left - kept : left + 2 + side]
@@ -54,6 +58,7 @@ def sentences(count: int, vocabulary: int, side: int) -> list[TokenSequence]:
 
 
 def script(model: XLMRobertaModel, sequences: Sequence[TokenSequence]) -> Tensor:
+    """Encodes with transformers, in padded batches of like length."""
     order = np.argsort([len(each.ids) for each in sequences])
     vectors = []
     for start in range(0, len(order), SCRIPT_BATCH):
@@ -66,16 +71,15 @@ def script(model: XLMRobertaModel, sequences: Sequence[TokenSequence]) -> Tensor
     return torch.cat(vectors).cpu()[np.argsort(order)]
 
 
-def lexshift(
-    encoder: Callable[[Batch], Tensor], sequences: Sequence[TokenSequence], joined: int = JOINED
-) -> Tensor:
-    packed = list(batches(sequences))
-    passes = (Batch.join(packed[n : n + joined]) for n in range(0, len(packed), joined))
+def lexshift(encoder: Callable[[Batch], Tensor], sequences: Sequence[TokenSequence]) -> Tensor:
+    """Encodes with lexshift's encoder, in the batches that a GPU is sent."""
+    passes = batches(sequences, GPU_BATCH_TOKENS)
     return torch.cat([encoder(batch).flatten(1).cpu() for batch in passes])
 
 
 @torch.inference_mode()
 def measure(name: str, device: str, count: int) -> bool:
+    """Prints one shape's agreement with fp32 and its speed, and tells whether it agrees."""
     shape = SHAPES[name]
     config = XLMRobertaConfig(
         vocab_size=shape.vocabulary,
@@ -90,15 +94,19 @@ def measure(name: str, device: str, count: int) -> bool:
     for name_in_model, weight in model.named_parameters():
         if name_in_model.endswith(("query.weight", "key.weight")):
             weight *= 3  # as drawn, attention is so even that a fault in it would not show
-    short, long = (sentences(count, shape.vocabulary, n) for n in (SIDE_TOKENS, SCRIPT_SIDE_TOKENS))
+    short = sentences(count, shape.vocabulary, SIDE_TOKENS)
+    long = sentences(LONG_COUNT, shape.vocabulary, LONG_SIDE_TOKENS)
     with tempfile.TemporaryDirectory() as folder:
         model.save_pretrained(folder)
         encoder = load_encoder(Backbone(BackboneSource(name=folder)), [shape.layers])
         fuse(encoder, Placement(device, "bf16"), Batch.pack(short[:1]))
         encoder.to(device).eval()
 
-    expected = script(model.to(device), short)
-    cosine = cosine_similarity(lexshift(encoder, short), expected).min().item()
+    model.to(device)
+    cosine = min(
+        cosine_similarity(lexshift(encoder, each), script(model, each)).min().item()
+        for each in (short, long)
+    )
     if device == "cuda":
         torch.cuda.set_sync_debug_mode("error")  # raises if the pass waits for the GPU
         encoder(Batch.pack(short[:SCRIPT_BATCH]))
@@ -107,9 +115,7 @@ def measure(name: str, device: str, count: int) -> bool:
     model.bfloat16()
     sides: list[Callable[[], Tensor]] = [
         lambda: lexshift(encoder, short),
-        lambda: script(model, long),
         lambda: script(model, short),
-        lambda: lexshift(encoder, short, joined=1),
     ]
     for side in sides:
         side()  # to warm up
@@ -120,9 +126,7 @@ def measure(name: str, device: str, count: int) -> bool:
         seconds[number] += time.perf_counter() - started
     print(
         f"{name}: least cosine with fp32 {cosine:.5f}; {ROUNDS * count / 2 / seconds[0]:,.0f} "
-        f"pairs a second, {seconds[1] / seconds[0]:.1f}× the script, or "
-        f"{seconds[2] / seconds[0]:.1f}× if it takes our window; "
-        f"{seconds[1] / seconds[3]:.1f}× without joining batches"
+        f"pairs a second, {seconds[1] / seconds[0]:.1f}× the script on the same tokens"
     )
     return cosine >= LEAST_COSINE
 

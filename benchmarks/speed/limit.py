@@ -12,7 +12,7 @@ from lexshift.models.precision import Placement
 from lexshift.text.batch import BATCH_TOKENS
 from lexshift.text.tokens import TokenSequence
 
-_REPEATS = 30
+_REPEATS = 15
 
 
 def operations(bundle: Bundle, sequences: Sequence[TokenSequence]) -> int:
@@ -26,7 +26,7 @@ def operations(bundle: Bundle, sequences: Sequence[TokenSequence]) -> int:
 
 
 def throughput(bundle: Bundle, precision: str) -> float:
-    """Measures operations a second, by running the largest linear layer over and over."""
+    """Measures operations in a second of one core, on the largest linear layer alone."""
     config = bundle.backbone.config()
     weight = torch.randn(config.intermediate_size, config.hidden_size)
     rows = torch.rand(BATCH_TOKENS, config.hidden_size) * 255
@@ -36,9 +36,11 @@ def throughput(bundle: Bundle, precision: str) -> float:
     else:
         rows = rows.to(Placement("cpu", precision).dtype)
         layer = float_linear(weight.to(rows.dtype), weight[:, 0].to(rows.dtype))
-    times = []
+    times, threads = [], torch.get_num_threads()
+    torch.set_num_threads(1)
     for _ in range(_REPEATS):
-        started = time.perf_counter()
+        started = time.process_time()
         layer(rows)
-        times.append(time.perf_counter() - started)
+        times.append(time.process_time() - started)
+    torch.set_num_threads(threads)
     return 2 * len(rows) * weight.numel() / median_high(times)

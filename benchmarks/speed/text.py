@@ -1,7 +1,7 @@
 """The real sentences that every speed figure is measured on."""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from lexshift import client as sdk
@@ -16,7 +16,7 @@ Pair = tuple[Usage, Usage]
 
 
 def unlabelled_pairs(data: Path) -> list[Pair]:
-    """RuShiftEval's test sentences, shuffled, and each only once, so that no cache can help."""
+    """Pairs RuShiftEval's test sentences at random, each once, so that no cache can help."""
     words = (word for part in RUSHIFTEVAL_PARTS for word in rushifteval(data, "test", part))
     usages = [*{u.text: u for word in words for sample in word.samples for u in sample}.values()]
     random.Random(0).shuffle(usages)
@@ -24,11 +24,17 @@ def unlabelled_pairs(data: Path) -> list[Pair]:
 
 
 def for_sdk(pairs: Iterable[Pair]) -> list[tuple[sdk.Usage, sdk.Usage]]:
+    """Converts pairs to the SDK's type of usage."""
     return [(sdk.Usage(**vars(first)), sdk.Usage(**vars(second))) for first, second in pairs]
 
 
-def sequences_of(bundle: Bundle, pairs: Sequence[Pair]) -> list[TokenSequence]:
-    """What the gateway would send to the encoder, pair by pair."""
+def sequence_maker(bundle: Bundle) -> Callable[[Sequence[Pair]], list[TokenSequence]]:
+    """Gives a function from pairs to what the gateway would send to the encoder, pair by pair."""
     architecture, tokenizer = bundle.manifest_as(PairManifest).architecture, bundle.tokenizer()
-    windows = [tokenizer.window(u, architecture.window_format) for pair in pairs for u in pair]
-    return architecture.pairing(tokenizer).sequences(windows, consecutive_pairs(len(pairs)))
+    form, pairing = architecture.window_format, architecture.pairing(tokenizer)
+
+    def sequences(pairs: Sequence[Pair]) -> list[TokenSequence]:
+        windows = [tokenizer.window(usage, form) for pair in pairs for usage in pair]
+        return pairing.sequences(windows, consecutive_pairs(len(pairs)))
+
+    return sequences

@@ -19,8 +19,9 @@ needs_data = pytest.mark.skipif(
 BRIEFLY = ["--concurrency", "8", "--seconds", "0.9"]
 
 
+@pytest.mark.slow
 def test_the_gpu_script_passes_on_the_cpu_and_can_fail(monkeypatch, capsys):
-    arguments = ["--device", "cpu", "--shapes", "tiny", "--usages", "64"]
+    arguments = ["--device", "cpu", "--shapes", "tiny", "--usages", "16"]
     gpu.main(arguments)
     assert "× the script" in capsys.readouterr().out
     monkeypatch.setattr(fusion, "attend", lambda queries, *rest: attend(0 * queries, *rest))

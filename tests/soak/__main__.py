@@ -1,5 +1,6 @@
-"""The full soak: `make soak`. It prints its figures, and fails if one misses its target."""
+"""The soak test: `make soak`. It prints its figures, and fails if one misses its target."""
 
+import argparse
 import os
 import sys
 import tempfile
@@ -21,7 +22,7 @@ from soak.overload import run_overload
 from soak.service import tiny_service
 
 
-def soak(folder):
+def soak(folder, *, pairs, kills, seconds, bad_requests):
     tiny = make_bundle(folder / "tiny", make_backbone(folder / "backbone"))
     bert = make_context_bundle(folder / "bert", tiny, write_judged_pairs(folder / "data"))
     build_index(write_texts(folder / "texts"), "en", folder / "corpus")
@@ -32,15 +33,15 @@ def soak(folder):
     ):
         gateway, tritons = service
         faults = run_faults(
-            gateway, tritons, reference, clients=32, pairs=100_000, kills=20, seed=0
+            gateway, tritons, reference, clients=32, pairs=pairs, kills=kills, seed=0
         )
         print(faults, flush=True)
         # Afresh, so that the idle memory is not that left by the first part.
         gateway.kill()
         gateway.start()
-        load = run_overload(gateway, max_streams=Capacity.max_streams, seconds=40)
+        load = run_overload(gateway, max_streams=Capacity.max_streams, seconds=seconds)
         print(load, flush=True)
-        statuses = run_bad_requests(gateway.address, count=10_000, seed=0)
+        statuses = run_bad_requests(gateway.address, count=bad_requests, seed=0)
         print(statuses, flush=True)
         kept = load.overloaded_pairs_per_second / load.peak_pairs_per_second
         return {
@@ -55,9 +56,15 @@ def soak(folder):
         }
 
 
+FULL = {"pairs": 100_000, "kills": 20, "seconds": 40, "bad_requests": 10_000}
+SHORT = {"pairs": 15_000, "kills": 3, "seconds": 10, "bad_requests": 1000}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--short", action="store_true", help="about a sixth of the work")
+size = SHORT if parser.parse_args().short else FULL
 os.environ["LEXSHIFT_PRECISION"] = "fp32"  # so that scores can be compared closely
 with tempfile.TemporaryDirectory() as scratch:
-    checks = soak(Path(scratch))
+    checks = soak(Path(scratch), **size)
 for check, holds in checks.items():
     print("ok    " if holds else "MISSED", check)
 sys.exit(not all(checks.values()))

@@ -16,7 +16,7 @@ from lexshift.text.batch import BATCH_TOKENS, Batch, Outputs
 # A shorter pass spends too much of its time on reading the weights.
 _LEAST_PASS_TOKENS = 128
 # A batch of `BATCH_TOKENS` is a fraction of a millisecond's work for a large GPU.
-_GPU_BATCH_TOKENS = 8192
+GPU_BATCH_TOKENS = 8192
 
 
 class Streams:
@@ -31,8 +31,8 @@ class Streams:
     def batch_tokens(self) -> int:
         """The size of batch that keeps the device busy."""
         if self._on_cpu:
-            return min(BATCH_TOKENS * self.count, _GPU_BATCH_TOKENS)
-        return _GPU_BATCH_TOKENS
+            return min(BATCH_TOKENS * self.count, GPU_BATCH_TOKENS)
+        return GPU_BATCH_TOKENS
 
     def submit(self, network: Network, batch: Batch) -> list[Future[Outputs]]:
         """Starts the passes of a batch. Their outputs, joined in order, are the batch's."""
