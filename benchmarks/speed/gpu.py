@@ -1,4 +1,4 @@
-"""Checks the GPU path against fp32, and times it beside transformers in half precision.
+"""Checks the GPU path against fp32, and times it beside transformers in the same precision.
 
 It needs no data and no network: the weights are random, in XLM-R's shapes.
 """
@@ -29,7 +29,7 @@ ROUNDS = 5
 LEAST_COSINE = 0.999
 SIDE_TOKENS, SCRIPT_BATCH = 24, 32
 # torch changes its attention kernel with the length, so long sequences are checked too.
-LONG_SIDE_TOKENS, LONG_COUNT = 250, 8
+LONG_SIDE_TOKENS, LONG_SHARE = 250, 16
 PADDING = 1
 
 
@@ -42,7 +42,7 @@ class Shape:
     vocabulary: int = 250_002
 
 
-SHAPES = {"base": Shape(768, 11), "large": Shape(1024, 20), "tiny": Shape(256, 3, 100)}
+SHAPES = {"base": Shape(768, 11), "large": Shape(1024, 20), "tiny": Shape(512, 3, 100)}
 
 
 def sentences(count: int, vocabulary: int, side: int) -> list[TokenSequence]:
@@ -80,7 +80,7 @@ def lexshift(encoder: Callable[[Batch], Tensor], sequences: Sequence[TokenSequen
 @torch.inference_mode()
 def measure(name: str, device: str, count: int) -> bool:
     """Prints one shape's agreement with fp32 and its speed, and tells whether it agrees."""
-    shape = SHAPES[name]
+    shape, placement = SHAPES[name], Placement.for_training(device)
     config = XLMRobertaConfig(
         vocab_size=shape.vocabulary,
         hidden_size=shape.width,
@@ -95,11 +95,11 @@ def measure(name: str, device: str, count: int) -> bool:
         if name_in_model.endswith(("query.weight", "key.weight")):
             weight *= 3  # as drawn, attention is so even that a fault in it would not show
     short = sentences(count, shape.vocabulary, SIDE_TOKENS)
-    long = sentences(LONG_COUNT, shape.vocabulary, LONG_SIDE_TOKENS)
+    long = sentences(-(-count // LONG_SHARE), shape.vocabulary, LONG_SIDE_TOKENS)
     with tempfile.TemporaryDirectory() as folder:
         model.save_pretrained(folder)
         encoder = load_encoder(Backbone(BackboneSource(name=folder)), [shape.layers])
-        fuse(encoder, Placement(device, "bf16"), Batch.pack(short[:1]))
+        fuse(encoder, placement, Batch.pack(short[:1]))
         encoder.to(device).eval()
 
     model.to(device)
@@ -112,7 +112,7 @@ def measure(name: str, device: str, count: int) -> bool:
         encoder(Batch.pack(short[:SCRIPT_BATCH]))
         torch.cuda.set_sync_debug_mode("default")
 
-    model.bfloat16()
+    model.to(placement.dtype)
     sides: list[Callable[[], Tensor]] = [
         lambda: lexshift(encoder, short),
         lambda: script(model, short),
@@ -125,8 +125,9 @@ def measure(name: str, device: str, count: int) -> bool:
         side()  # each ends by reading its results back
         seconds[number] += time.perf_counter() - started
     print(
-        f"{name}: least cosine with fp32 {cosine:.5f}; {ROUNDS * count / 2 / seconds[0]:,.0f} "
-        f"pairs a second, {seconds[1] / seconds[0]:.1f}× the script on the same tokens"
+        f"{name} in {placement.precision}: least cosine with fp32 {cosine:.5f}; "
+        f"{ROUNDS * count / 2 / seconds[0]:,.0f} pairs a second, "
+        f"{seconds[1] / seconds[0]:.1f}× the script on the same tokens"
     )
     return cosine >= LEAST_COSINE
 
@@ -138,8 +139,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--usages", type=int, default=4096)
     arguments = parser.parse_args(argv)
     if arguments.device == "cuda":
-        if not torch.cuda.is_available() or Placement.for_training().precision != "bf16":
-            sys.exit("this needs torch's CUDA build, and a GPU that serves in bf16")
+        if Placement.for_training().device == "cpu":
+            sys.exit("this needs torch's CUDA build, and a GPU that it supports")
         print(torch.cuda.get_device_name())
     results = [measure(name, arguments.device, arguments.usages) for name in arguments.shapes]
     if not all(results):

@@ -22,6 +22,7 @@ BRIEFLY = ["--concurrency", "8", "--seconds", "0.9"]
 @pytest.mark.slow
 def test_the_gpu_script_passes_on_the_cpu_and_can_fail(monkeypatch, capsys):
     arguments = ["--device", "cpu", "--shapes", "tiny", "--usages", "16"]
+    monkeypatch.setattr(gpu, "ROUNDS", 1)
     gpu.main(arguments)
     assert "× the script" in capsys.readouterr().out
     monkeypatch.setattr(fusion, "attend", lambda queries, *rest: attend(0 * queries, *rest))
