@@ -52,7 +52,11 @@ def date_column(sample: Mapping[str, Sequence[str]], options: ReaderOptions) -> 
     if options.date_column:
         return named(sample, options.date_column)
     filled = [heading for heading, cells in sample.items() if not all(map(is_blank, cells))]
-    if sure := _first(filled, None, _SURE_DATE):
+    # A date of the record itself comes before that of an object in it, such as a quoted post.
+    own = [heading for heading in filled if "." not in heading]
+    if any(_may_be_date(each) and _holds_dates(sample[each]) for each in own):
+        filled = own
+    if sure := _first(filter(_is_about_the_text, filled), None, _SURE_DATE):
         return sure
     possible = [each for each in filled if _may_be_date(each) and _holds_dates(sample[each])]
     if len({tuple(map(years_if_any, sample[heading])) for heading in possible}) > 1:
@@ -61,7 +65,11 @@ def date_column(sample: Mapping[str, Sequence[str]], options: ReaderOptions) -> 
         )
     # A column that is named as the date is so, even if its first cells are blank or unclear.
     dated = (each for each in sample if _may_be_date(each) and {"date", "year"} & _words(each))
-    return next(iter(possible), None) or _first(sample, None, _SURE_DATE) or next(dated, None)
+    return (
+        next(iter(possible), None)
+        or _first(filter(_is_about_the_text, sample), None, _SURE_DATE)
+        or next(dated, None)
+    )
 
 
 def unnamed_date_columns(sample: Mapping[str, Sequence[str]]) -> list[str]:
@@ -69,7 +77,7 @@ def unnamed_date_columns(sample: Mapping[str, Sequence[str]]) -> list[str]:
     return [
         heading
         for heading, cells in sample.items()
-        if not _words(heading) & set(_OTHER_WORDS.split())
+        if _is_about_the_text(heading)
         and _holds_dates(
             [cell if re.search(r"(?<!\d)(1\d|20)\d\d(?!\d)", cell) else "?" for cell in cells]
         )
@@ -164,7 +172,12 @@ def _may_be_date(heading: str) -> bool:
         re.fullmatch(r"date(?:from|created|issued)|created(?:at|utc)|\w+(?:jahr|datum)", word)
         for word in words
     )
-    return bool(is_dated and words.isdisjoint(_names(_OTHER_WORDS)))
+    return bool(is_dated) and _is_about_the_text(heading)
+
+
+def _is_about_the_text(heading: str) -> bool:
+    """Whether a date under this heading would be the text's, and not a birth's or a download's."""
+    return _words(heading).isdisjoint(_names(_OTHER_WORDS))
 
 
 def _holds_dates(cells: Sequence[str]) -> bool:

@@ -1,6 +1,7 @@
 """Files that hold documents, each ready to be read."""
 
 import hashlib
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,12 +18,16 @@ from lexshift.corpus.readers.files import SourceFile
 from lexshift.corpus.readers.formats.html import without_markup
 from lexshift.corpus.readers.metadata import Description
 from lexshift.corpus.readers.options import ReaderOptions
-from lexshift.corpus.readers.rows import Table, TableRow, check_unique, column_name
+from lexshift.corpus.readers.rows import Table, TableRow, check_unique
 from lexshift.text.errors import InputError
 
 # Raise this when a reader comes to give other documents for the same file.
 _READERS_VERSION = 2
 _MAX_TITLE_CHARACTERS = 200
+# A date that is so much later than the one in the text's own header is pointed out.
+_REPRINT_YEARS = 20
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,6 +103,17 @@ class TextSource(DocumentSource):
             raise InputError("empty")
         described = [*self.described, *(self.described_texts.get(text.id, ()) if text.id else ())]
         dating = table_dating(described) or self._dating_without_table(text, described)
+        if text.dating and dating.years.first > text.dating.years.last + _REPRINT_YEARS:
+            _log.warning(
+                "%r is dated %s by %s, but %s by its %s; that may be the date of a reprint",
+                *(
+                    name,
+                    dating.years.short,
+                    dating.origin,
+                    text.dating.years.short,
+                    text.dating.origin,
+                ),
+            )
         metadata = self._folder_field() | columns.metadata_of(text.fields)
         for description in described:
             metadata |= description.fields
@@ -163,7 +179,7 @@ class TableSource(DocumentSource):
         folder = self._folder_field()
 
         def document(number: int, row: TableRow) -> Document:
-            cells = _respelt(row.cells, (text, date))
+            cells = row.cells
             content = without_markup(cells.get(text, ""))
             if row.problem or not content.strip():
                 raise InputError(row.problem or "no text")
@@ -189,10 +205,3 @@ class TableSource(DocumentSource):
 
 def table_name(file: SourceFile, table: Table) -> str:
     return f"{file.name} [{table.sheet}]" if table.sheet else file.name
-
-
-def _respelt(cells: Mapping[str, str], headings: Sequence[str | None]) -> Mapping[str, str]:
-    """Records of one JSON file may spell a key in several ways, such as `Text` and `text`."""
-    if missing := {column_name(each): each for each in headings if each and each not in cells}:
-        return {missing.get(column_name(key), key): cell for key, cell in cells.items()}
-    return cells

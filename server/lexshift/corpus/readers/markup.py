@@ -34,17 +34,19 @@ def root_name(head: str) -> str:
 
 def parse_xml(file: SourceFile) -> Element:
     """The file's tree. No entity is expanded, and nothing is fetched from a disk or a network."""
-    parser = etree.XMLParser(
-        resolve_entities=False,
-        no_network=True,
-        load_dtd=False,
-        remove_comments=True,
-        remove_pis=True,
-        collect_ids=False,
-        encoding=file.encoding,
-    )
+    content = file.read(limits.MAX_TREE_BYTES).lstrip(b" \t\r\n")
     try:
-        return etree.fromstring(file.read(limits.MAX_TREE_BYTES).lstrip(b" \t\r\n"), parser)
+        parser = etree.XMLParser(
+            resolve_entities=False,
+            no_network=True,
+            load_dtd=False,
+            remove_comments=True,
+            remove_pis=True,
+            collect_ids=False,
+            # The user's choice is for files that do not name their own.
+            encoding=None if b" encoding=" in content[:60] else file.encoding,
+        )
+        return etree.fromstring(content, parser)
     except (etree.XMLSyntaxError, LookupError) as error:
         raise InputError(f"cannot be read as XML: {parser_message(error)}") from error
 

@@ -20,6 +20,7 @@ from lexshift.corpus.readers.rows import Table, TableRow, check_unique, column_n
 from lexshift.text.errors import InputError
 
 _ROOT = PurePosixPath()
+_MAX_ROWS_LISTED = 50
 
 
 class UnclearTableError(InputError):
@@ -67,10 +68,20 @@ class MetadataTables:
 
     def naming_column(self, table: Table, folder: PurePosixPath) -> str | None:
         """The column whose cells name the most texts, if any does."""
-        sample = table.sample()
-        usual = columns.file_column(sample, self._options)
-        if self._options.file_column:
-            sample = {usual: sample[usual]} if usual else {}
+        usual = columns.file_column(table.headings, self._options)
+        if not self._text_ids or (self._options.file_column and not usual):
+            return None
+        naming = self._best_naming(table.sample(), usual, folder)
+        if not naming and usual and not columns.text_column(table.headings, self._options):
+            # The table may list a whole library, of which the user has only some later rows.
+            naming = self._best_naming({usual: table.sample(whole=True)[usual]}, usual, folder)
+        return naming
+
+    def _best_naming(
+        self, sample: Mapping[str, Sequence[str]], usual: str | None, folder: PurePosixPath
+    ) -> str | None:
+        if usual and self._options.file_column:
+            sample = {usual: sample[usual]}
 
         def merit(heading: str) -> tuple[int, bool]:
             cells = set(sample[heading])
@@ -87,8 +98,7 @@ class MetadataTables:
     def add(self, name: str, folder: PurePosixPath, table: Table, naming: str) -> list[Skipped]:
         """Takes a table that lies in `folder`, and gives the rows that cannot be used."""
         skipped = []
-        described = self._described(name, table, naming)
-        for row, description in described:
+        for row, description in self._described(name, table, naming):
             named = row.cells.get(naming, "").strip()
             found = [] if row.problem else self._find(named, folder, naming)
             if len(found) == 1:
@@ -96,6 +106,8 @@ class MetadataTables:
             else:
                 problem = f"{'several files are' if found else 'no text file is'} named {named!r}"
                 skipped.append(Skipped(f"{name}, line {row.line}", row.problem or problem))
+        if more := len(skipped[_MAX_ROWS_LISTED:]):
+            skipped[_MAX_ROWS_LISTED:] = [Skipped(name, f"{more:,} more rows describe no one file")]
         return skipped
 
     def add_sidecar(self, file: SourceFile, table: Table) -> bool:

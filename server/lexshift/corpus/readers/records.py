@@ -16,7 +16,16 @@ _VALUE_KEYS = ("$date", "$numberLong", "rendered", "#text", "@value", "text", "c
 
 def table_of_records(rows: Iterable[TableRow]) -> Table:
     """A table whose headings are the keys that its first records have."""
-    table = Table([], rows)
+    spellings: dict[str, str] = {}
+
+    def respelt(row: TableRow) -> TableRow:
+        """Records may spell one key in several ways, such as `Text` and `text`."""
+        keys = [spellings.setdefault(column_name(key), key) for key in row.cells]
+        if len(set(keys)) < len(keys):
+            return row
+        return TableRow(row.line, dict(zip(keys, row.cells.values(), strict=True)), row.problem)
+
+    table = Table([], map(respelt, rows))
     table.headings = list(dict.fromkeys(key for row in table.first_rows for key in row.cells))
     return table
 

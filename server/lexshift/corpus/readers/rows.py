@@ -21,7 +21,7 @@ class TableRow:
     """One row of a table, or the reason why it cannot be read."""
 
     line: int  # where it starts in the file
-    cells: Mapping[str, str]  # by heading; empty if the row has a problem
+    cells: Mapping[str, str]  # by heading; a short row lacks some, and one with a problem all
     problem: str | None = None
 
 
@@ -37,12 +37,13 @@ class Table:
     def first_rows(self) -> list[TableRow]:
         return list(islice(self._rows, SAMPLE_ROWS))
 
-    def sample(self) -> dict[str, list[str]]:
-        """The filled cells of the first rows, for each column that has a heading."""
+    def sample(self, whole: bool = False) -> dict[str, list[str]]:
+        """The filled cells of the first rows, or of all, for each column that has a heading."""
+        if whole:
+            self.first_rows.extend(self._rows)
+        rows = self.first_rows if whole else self.first_rows[:SAMPLE_ROWS]
         return {
-            heading: [
-                cell for row in self.first_rows if (cell := row.cells.get(heading, "").strip())
-            ]
+            heading: [cell for row in rows if (cell := row.cells.get(heading, "").strip())]
             for heading in self.headings
             if heading
         }
@@ -73,7 +74,7 @@ def table_under_header(lines: Iterable[Sequence[str]], rate: HeaderRating, sheet
     above, cells = max(filled, key=lambda line: rate(line[1]), default=(0, ()))
     headings = [cell.strip() for cell in cells]
     rows = (
-        TableRow(number, dict.fromkeys(headings, "") | dict(zip(headings, cells, strict=False)))
+        TableRow(number, dict(zip(headings, cells, strict=False)))
         for number, cells in chain(first[above:], numbered)
         if any(map(str.strip, cells))
     )

@@ -18,10 +18,11 @@ from lexshift.corpus.readers.tagged import Analysis, WrittenWord, tagged_sentenc
 from lexshift.text.errors import InputError
 
 _BEGINNING = re.compile(r"(?:#[^\n]*\n+)*+1(?:-\d+)?(?:\t[^\t\n]+){9}\s*\n")
+_COLUMNS = re.compile(r"#\s*global\.columns\s*=\s*(\S.*)")  # CoNLL-U Plus
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b(?:[ _]id\s*=\s*(.*))?")
 # Other comments speak of one sentence.
 _DOCUMENT_KEY = re.compile(
-    r"(?:meta::|newdoc[ _]|doc(?:ument)?_)(.+)|(author|title|genre|.*(?:date|year).*)", re.I
+    r"(?:meta::|newdoc[ _]|doc(?:ument)?_)(.+)|(author|title|genre|(?:\w+_)?(?:date|year)\w*)", re.I
 )
 _MAX_SENTENCE_LINES = 100_000
 # We need none of these parsed, and parsing them takes most of the time.
@@ -47,11 +48,10 @@ def _sentences(
     header, names, documents = _Header(), list(DEFAULT_FIELDS), 0
     is_new = True
     for line, block in _blocks(file):
+        if declared := _COLUMNS.match(block[0]):
+            names = declared[1].lower().split()
         try:
             sentence = conllu.parse_token_and_metadata("\n".join(block), names, _AS_WRITTEN)
-            if declared := sentence.metadata.get("global.columns"):  # CoNLL-U Plus
-                names = declared.lower().split()
-                sentence = conllu.parse_token_and_metadata("\n".join(block), names, _AS_WRITTEN)
             if any("form" not in token or len(token) < min(4, len(names)) for token in sentence):
                 raise ParseException("a line has too few columns")
         except ParseException as error:

@@ -34,7 +34,8 @@ _STRAY_TAG = re.compile(
     r"(?:\s+[\w:-]+\s*=[^<>]{0,2000})?\s*/?)>",
     re.IGNORECASE,
 )
-_HIDDEN_PART = re.compile(r"<(?:script|style|html|!--)", re.IGNORECASE)
+_HIDDEN_PART = re.compile(r"<(script|style)\b[^<]*+</\1>|<!--[^<>]*>", re.IGNORECASE)
+_BEGINS_WITH_A_TAG = re.compile(r"\s*<(?:[a-z!]|\?xml)", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#\d{1,7}|#[xX][0-9A-Fa-f]{1,6});")
 
 
@@ -74,9 +75,10 @@ def page_text(root: Element) -> str:
 def without_markup(text: str) -> str:
     """Plain text without HTML's tags and entities. A `<` or `&` that begins none of them stays."""
     if "<" in text and _STRAY_TAG.search(text):
-        if _HIDDEN_PART.search(text) and len(text) <= limits.MAX_TREE_BYTES:
+        is_all_html = _BEGINS_WITH_A_TAG.match(text) and re.search(r"</\w+>\s*$", text[-100:])
+        if is_all_html and len(text) <= limits.MAX_TREE_BYTES:
             return page_text(parse_html(text))
-        text = _STRAY_TAG.sub(_in_place_of_tag, text).strip()
+        text = _STRAY_TAG.sub(_in_place_of_tag, _HIDDEN_PART.sub("", text)).strip()
     return _ENTITY.sub(_character, text) if "&" in text else text
 
 

@@ -28,7 +28,7 @@ def _read(file: SourceFile, rate: HeaderRating) -> Iterator[Table]:
     values = list(_values(file.text(limits.MAX_TREE_BYTES)))
     tables = (
         table_of_records(record_row(number, each) for number, each in enumerate(records, start=1))
-        for records in _possible_records(values[0] if len(values) == 1 else values, 0)
+        for records in _possible_records(values[0] if len(values) == 1 else values, rate)
     )
     yield max(tables, key=lambda table: rate(table.headings), default=Table([], []))
 
@@ -61,7 +61,7 @@ def _values(text: str) -> Iterator[Any]:
         yield value
 
 
-def _possible_records(value: Any, depth: int) -> Iterator[list[Any]]:
+def _possible_records(value: Any, rate: HeaderRating, depth: int = 0) -> Iterator[list[Any]]:
     """Each way to see a value as a list of records. Of equally good ones, the first is taken."""
     if isinstance(value, list):
         yield value
@@ -80,8 +80,10 @@ def _possible_records(value: Any, depth: int) -> Iterator[list[Any]]:
             yield [{name: value[name].get(row) for name in value} for row in inner[0]]
         elif len(inner) > 1 and inner[0].keys() & inner[1].keys():  # records under their ids
             yield [{"id": key} | record for key, record in value.items()]
+    if rate(list(value)) == 1:  # one record, whatever lists of comments and the like it holds
+        yield [value]
     for each in islice(inner, HEADER_WITHIN_LINES):
-        for records in _possible_records(each, depth + 1):
+        for records in _possible_records(each, rate, depth + 1):
             if records and isinstance(records[0], dict):
                 yield records
     if depth == 0:

@@ -19,7 +19,8 @@ def _read(file: SourceFile, rate: HeaderRating) -> Iterator[Table]:
     if file.suffix != ".xls":
         open_package(file, "workbook")  # refuses one that unpacks to too much
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.read(limits.MAX_TREE_BYTES)))
+        content = io.BytesIO(file.read(limits.MAX_TREE_BYTES))
+        workbook = CalamineWorkbook.from_filelike(content, load_merged_cells=False)
         for sheet in workbook.sheet_names:
             cells = workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
             lines = (list(map(cell_text, line)) for line in cells)

@@ -89,8 +89,7 @@ def _rows(text: str, header: _Header) -> Iterator[TableRow]:
                 if any(map(str.strip, cells[len(headings) :])):
                     yield TableRow(line, {}, _MORE_CELLS.format(separator))
                 elif any(map(str.strip, cells)):
-                    filled = dict(zip(headings, cells, strict=False))
-                    yield TableRow(line, dict.fromkeys(headings, "") | filled)
+                    yield TableRow(line, dict(zip(headings, cells, strict=False)))
                 line, start = first + reader.line_num, position
         except csv.Error:
             yield TableRow(line, {}, _OPEN_QUOTATION)

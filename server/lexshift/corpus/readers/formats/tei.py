@@ -44,8 +44,11 @@ def _read(given: TextInput) -> Iterator[Text]:
 
 
 def _text(element: Element) -> str:
-    # The TCP's older files mark a word that runs over a line with this sign.
-    return markup.running_text(element, _BLOCKS, _stand_in).replace("∣", "")
+    try:
+        text = markup.running_text(element, _BLOCKS, _stand_in)
+    except RecursionError:
+        raise InputError("its lines, words or readings are nested too deep") from None
+    return text.replace("∣", "")  # the TCP's older sign for a word that runs over a line
 
 
 def _stand_in(name: str, element: Element) -> str | None:

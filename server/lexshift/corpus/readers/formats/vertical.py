@@ -19,7 +19,7 @@ from lexshift.corpus.readers.token_columns import TokenColumns
 
 _TAG = re.compile(r"<(/?)([A-Za-z_][\w:.-]*+)((?:\s.*)?/?)>")
 _ATTRIBUTE = re.compile(r"""(?<![\w:.-])([\w:.-]++) ?= ?(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))""")
-_DECLARATION = re.compile(r"<!-- *#vrt positional-attributes: *([^>]*?) *-->")
+_DECLARATION = re.compile(r"<!-- *#vrt positional-attributes:([^>]*)-->")
 _DOCUMENTS = {"text", "doc", "document", "article", "speech", "file", "letter"}
 _SENTENCES = {"s", "sentence", "seg"}
 _BLOCKS = {"p", "paragraph", "head", "div", "caption", "item", "u", "sp", *_SENTENCES}

@@ -1,10 +1,15 @@
 import csv
+import gzip
 import io
+import json
+import os
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lexshift.corpus.readers.pair_table import read_pair, read_pair_table
 from lexshift.corpus.readers.table import read_table
 from lexshift.text.errors import InputError
 
@@ -74,3 +79,31 @@ def test_an_open_quotation_mark_is_its_rows_problem(tmp_path):
     rows = read_table(tmp_path / "a.csv", [("word", "text1")], {})
     assert [(row.line, row.cells.get("word")) for row in rows] == [(2, "a"), (4, None), (5, "d")]
     assert "quotation mark" in rows[1].problem
+
+
+@pytest.mark.parametrize("name", ["pairs.data", "pairs.json", "pairs.jsonl.gz"])
+def test_pairs_in_json_as_mcl_wic_has_them(tmp_path, name):
+    pair = {
+        "id": "a.0",
+        "lemma": "seal",
+        "sentence1": "A seal lay.",
+        "sentence2": "The seal broke.",
+    }
+    pair |= {"start1": "2", "end1": "6", "start2": 4, "end2": 8}
+    content = (
+        gzip.compress(json.dumps(pair).encode())
+        if "gz" in name
+        else json.dumps([pair], indent=4).encode()
+    )
+    (tmp_path / name).write_bytes(content)
+    (row,) = read_pair_table(tmp_path / name)
+    assert [usage.text[usage.start : usage.end] for usage in read_pair(row, None)] == ["seal"] * 2
+
+
+def test_a_table_may_come_through_a_pipe():
+    reading, writing = os.pipe()
+    os.write(writing, b"word,text1\na,b\n")
+    os.close(writing)
+    (row,) = read_table(Path(f"/dev/fd/{reading}"), [("word",)], {})
+    os.close(reading)
+    assert row.cells == {"word": "a", "text1": "b"}
