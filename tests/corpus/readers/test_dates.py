@@ -19,7 +19,8 @@ READ = {
         |Fri Mar 12 2021 14:30:00 GMT+1100 (AEDT)|3/12/2021 2:30 PM|2021:03:12 14:30:00""",
     "1999": "Tue, 12 Mar 99 14:30:00 GMT+1000|921249000",
     "987": "987",
-    "1863-1869": "1863–1869|1863-69|c. 1863-69|1863 to 1869|1863-03-01/1869-02-28|May 1863 - June 1869",
+    "1863-1869": """1863–1869|1863-69|c. 1863-69|1863 to 1869|1863-03-01/1869-02-28
+        |May 1863 - June 1869""",
     "1860-1869": "1860s|1860er|1860-е|186?|[186-]|186u",
     "1850-1869": "1850s-1860s",
     "1800-1899": "18--",
@@ -55,8 +56,9 @@ def test_an_unclear_date_is_refused_with_its_cause(cell, cause):
 
 def test_a_column_settles_what_one_cell_cannot():
     assert DateColumn(["1890s", "1900s"]).years("1900s") == (1900, 1909)
+    assert DateColumn(["44267", "14927"]).years("14927") == (1940, 1940)
     with pytest.raises(InputError, match="a day number"):
-        DateColumn(["44267", "36526", "1850"]).years("1850")
+        DateColumn(["4426", "3652", "1850"]).years("1850")
 
 
 @pytest.mark.parametrize(
@@ -92,7 +94,7 @@ def years_of(folder, names, **options):
             "1863": """1863.txt|a_1863-07-04.TXT|1860/04.07.1863.txt|18630704 речь.txt|1863.07.04
                 |Lincoln1863.md|speech_1863_v2.txt|1863/ch/one.txt|1863/page_1950.txt|1863/1217/a.txt
                 |1863-07-04_1430.txt|18630704_1200dpi.txt|1863-Е.Баратынский.txt|doc_1234_1863.txt
-                |1863_scan_1200.txt|corpus-2021/1863/a.txt""",
+                |1863_scan_1200.txt|corpus-2021/1863/a.txt|P_1863-07-04.txt""",
             "1210": "1210.jartein.txt|saga_1210.txt",
             "1810-1860": "1810-1860.txt|1810_1860.txt|news_1810-1860.txt",
             "1860-1869": "1860s.txt|1860s/a.txt",
@@ -105,9 +107,9 @@ def test_a_name_that_plainly_has_a_year(tmp_path, name, years):
 
 @pytest.mark.parametrize(
     "stem",
-    """pg1342 pg1952 1342-0 1952-0 1342-8 scan_1200dpi 1600dpi IMG_1999 IMG_20210312_143000 page_1024
-    p1850 A01234 B1850 SPA2001 letter_0012 letter_1204 No.1850 1920x1080 1024 12345 id-1984
-    semeval2020_eng/a 3f2a77c1-1850-4c2e-9d1a-77aa00c1b2d3""".split(),  # noqa: SIM905
+    """pg1342 pg1952 1342-0 1952-0 1342-8 scan_1200dpi 1600dpi IMG_1999 IMG_20210312_143000
+    page_1024 p1850 A01234 B1850 SPA2001 letter_0012 letter_1204 No.1850 1920x1080 1024 12345
+    id-1984 semeval2020_eng/a 3f2a77c1-1850-4c2e-9d1a-77aa00c1b2d3""".split(),  # noqa: SIM905
 )
 def test_no_year_is_guessed_from_an_id(tmp_path, stem):
     reading = read_files(tmp_path, {f"{stem}.txt": "A bank."})

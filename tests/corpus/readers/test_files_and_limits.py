@@ -67,6 +67,17 @@ def test_every_file_that_gives_no_text_is_listed(tmp_path):
     assert (reading.documents, reading.skipped.keys()) == ([], files.keys())
 
 
+def test_our_own_outputs_are_no_part_of_the_corpus_that_they_lie_in(tmp_path):
+    outputs = {
+        "usages.csv": "\ufeffword,period,year,document,text,start,end\nso,a,1850,1850.txt,So.,0,2",
+        "results.json": '{"lexshift": "0.2.0", "results": [{"text": "So.", "year": 1850}]}',
+        "1850.html": '<html><meta name="generator" content="lexshift 0.2.0"><p>So.',
+    }
+    reading = read_files(tmp_path, outputs | {"1850.txt": "So."})
+    assert reading.skipped == dict.fromkeys(outputs, "an output of lexshift")
+    assert read_source(tmp_path / "usages.csv").only.text == "So."
+
+
 def test_names_that_are_not_utf8_stay_apart(tmp_path):
     names = [os.fsdecode(f"1850-{title}.txt".encode("cp1251")) for title in ("Война", "Слово")]
     assert len(read_files(tmp_path, dict.fromkeys(names, "So.")).years) == 2

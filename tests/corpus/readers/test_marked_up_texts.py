@@ -12,7 +12,8 @@ SOURCE = '<bibl type="firstEdition"><date>1850</date></bibl>'
 def tei(body, source=SOURCE, profile=""):
     return f"""<?xml version="1.0" encoding="UTF-8"?><!-- an edition -->
     <TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><fileDesc>
-    <titleStmt><title>Die Thür : ELTeC ausgabe</title><author>Muster, Anna (1812-1882)</author></titleStmt>
+    <titleStmt><title>Die Thür : ELTeC ausgabe</title>
+    <author>Muster, Anna (1812-1882)</author></titleStmt>
     <publicationStmt><date when="2022-01-07"/></publicationStmt><sourceDesc>{source}</sourceDesc>
     </fileDesc><profileDesc>{profile}</profileDesc></teiHeader>
     <text><body>{body}</body></text></TEI>"""
@@ -156,16 +157,20 @@ def test_a_scanned_page_is_dated_by_its_mets_record(tmp_path, page):
 
 
 def docx():
-    runs = "<w:r><w:t>The ca</w:t></w:r>\n<w:del><w:r><w:t>x</w:t></w:r></w:del><w:ins><w:r><w:t>fé.</w:t></w:r></w:ins>"
-    cell = "<w:tbl><w:tr><w:tc><w:p><w:r><w:instrText>PAGE</w:instrText><w:t>A bank</w:t></w:r></w:p></w:tc></w:tr></w:tbl>"
+    runs = """<w:r><w:t>The ca</w:t></w:r>
+        <w:del><w:r><w:t>x</w:t></w:r></w:del><w:ins><w:r><w:t>fé.</w:t></w:r></w:ins>"""
+    cell = """<w:tbl><w:tr><w:tc><w:p><w:r><w:instrText>PAGE</w:instrText>
+        <w:t>A bank</w:t></w:r></w:p></w:tc></w:tr></w:tbl>"""
     body = f'<w:document xmlns:w="w"><w:body><w:p>{runs}</w:p>{cell}</w:body></w:document>'
     return zipped({"word/document.xml": body, "word/header1.xml": "<p><t>Head</t></p>"})
 
 
 def epub():
-    items = '<item id="n" href="nav.xhtml" properties="nav"/><item id="b" href="b.xhtml"/><item id="a" href="a%201.xhtml"/>'
+    items = """<item id="n" href="nav.xhtml" properties="nav"/>
+        <item id="b" href="b.xhtml"/><item id="a" href="a%201.xhtml"/>"""
     spine = '<itemref idref="n"/><itemref idref="a"/><itemref idref="b"/>'
-    page = '<?xml version="1.0" encoding="utf-8"?><html><head><title/><script src="a"/></head><body>{}</body></html>'
+    page = """<?xml version="1.0" encoding="utf-8"?>
+        <html><head><title/><script src="a"/></head><body>{}</body></html>"""
     return zipped(
         {
             "META-INF/container.xml": '<container><rootfile full-path="x/book.opf"/></container>',

@@ -28,7 +28,8 @@ def test_a_table_dates_its_files_under_any_usual_headings(tmp_path, name, header
 
 
 def test_columns_keep_their_headings_and_no_life_dates_a_text(tmp_path):
-    table = "filename\tAuthor-Name\tauthor-birth\tauthor-gender\tfirst-edition\npg1342\tA\t1775\tF\t1813"
+    table = "filename\tAuthor-Name\tauthor-birth\tauthor-gender\tfirst-edition\n"
+    table += "pg1342\tA\t1775\tF\t1813"
     document = read_files(tmp_path, {"pg1342.txt": "So.", "m.tsv": table}).only
     assert document.years == (1813, 1813)
     assert document.metadata == {
@@ -97,6 +98,12 @@ def test_a_catalogue_of_far_more_than_the_files_at_hand(tmp_path):
     reading = read_files(tmp_path, BOOKS | {"catalogue.csv": f"file,year\n{rows}"})
     assert reading.years == {"pg1342.txt": "1671", "pg1400.txt": "1700"}
     assert reading.skipped["catalogue.csv"].startswith("1,448 more rows")
+
+
+def test_an_authors_name_is_the_same_however_its_accents_were_saved(tmp_path):
+    table = "file,year,author\npg1342,1813,Müller\npg1400,1861,Mu\u0308ller"
+    documents = read_files(tmp_path, BOOKS | {"m.csv": table}).documents
+    assert [document.metadata["author"] for document in documents] == ["Müller"] * 2
 
 
 def test_rows_about_folders_and_a_record_beside_a_text(tmp_path):

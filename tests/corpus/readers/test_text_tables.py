@@ -49,7 +49,8 @@ def ods():
     rows = (
         f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in [HEADER, *ROWS]
     )
-    table = f'<office:document-content><table:table table:name="A">{"".join(rows)}</table:table></office:document-content>'
+    table = f'<table:table table:name="A">{"".join(rows)}</table:table>'
+    table = f"<office:document-content>{table}</office:document-content>"
     kind = "application/vnd.oasis.opendocument.spreadsheet"
     return zipped({"mimetype": kind, "META-INF/manifest.xml": "<a/>", "content.xml": table})
 
@@ -155,8 +156,10 @@ def test_a_table_is_dated_by_its_name_only_on_request(tmp_path):
 
 def test_each_bad_row_costs_only_itself(tmp_path):
     files = {
-        "a.csv": 'year,text\n1900,Good.\n1901,"Stop," he said.\n1902,"Open\nsoon,Undated.\n1903,\n1904,Good.',
-        "b.jsonl": '{"year": 1905, "text": "Good."}\n{"year": 19\n[1]\n{"Year": 1906, "TEXT": "Good."}',
+        "a.csv": 'year,text\n1900,Good.\n1901,"Stop," he said.\n1902,"Open\n'
+        "soon,Undated.\n1903,\n1904,Good.",
+        "b.jsonl": '{"year": 1905, "text": "Good."}\n{"year": 19\n[1]\n'
+        '{"Year": 1906, "TEXT": "Good."}',
     }
     reading = read_files(tmp_path, files)
     assert list(reading.years.values()) == ["1900", "1904", "1905", "1906"]

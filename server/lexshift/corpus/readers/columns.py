@@ -1,6 +1,7 @@
 """Tells which of a table's columns hold the text, the date, the file, the author and the title."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
@@ -115,7 +116,7 @@ def metadata_of(cells: Mapping[str, str], without: Iterable[str | None] = ()) ->
     """The filled cells by their headings in lower case, with `author` and `title` among them."""
     left_out = {"", *without}
     metadata = {
-        heading.lower(): value
+        heading.lower(): unicodedata.normalize("NFC", value)
         for heading, cell in cells.items()
         if heading not in left_out and (value := cell.strip())
     }
@@ -123,7 +124,7 @@ def metadata_of(cells: Mapping[str, str], without: Iterable[str | None] = ()) ->
         known = [heading for heading, cell in cells.items() if not is_blank(cell[:20])]
         metadata.pop(key, None)
         if heading := _first(known, None, usual):
-            metadata[key] = cells[heading].strip()
+            metadata[key] = unicodedata.normalize("NFC", cells[heading].strip())
     return metadata
 
 

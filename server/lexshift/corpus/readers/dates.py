@@ -68,8 +68,10 @@ class DateColumn:
         self._pattern = pattern
         cells = [_plain(cell[:_MAX_CHARACTERS]) for cell in sample]
         self._has_decades = names_decades(cells)
-        digits = [len(number[1]) for cell in cells if (number := _NUMBER.fullmatch(cell))]
-        self._counts_days = 2 * digits.count(5) > len(cells)
+        numbers = [int(number[1]) for cell in cells if (number := _NUMBER.fullmatch(cell))]
+        days = [number for number in numbers if 2099 < number < _SPREADSHEET_DAYS.stop]
+        self._counts_days = 2 * len(days) > len(cells)
+        self._is_from_a_spreadsheet = self._counts_days and max(days) in _SPREADSHEET_DAYS
 
     def years(self, cell: str) -> Years:
         """Only the year is read, so the order of day and month never matters."""
@@ -81,9 +83,16 @@ class DateColumn:
                 raise InputError("is too long to be one")
             if self._pattern and (years := self._pattern.years(date)):
                 return years
+            number = _NUMBER.fullmatch(date)
+            if (
+                self._is_from_a_spreadsheet
+                and number
+                and 2099 < int(number[1]) < _SPREADSHEET_DAYS.stop
+            ):
+                return _one(_year_of_day(int(number[1])))
             if whole := _WHOLE_YEAR.fullmatch(date):
                 return self._whole_year(int(re.sub(r"\D", "", whole[1])))
-            if number := _NUMBER.fullmatch(date):
+            if number:
                 return _one(_year_of_number(number[1]))
             return self._written_date(date)
         except InputError as error:
@@ -185,6 +194,10 @@ def _has_clock(date: str) -> bool:
     return bool(re.search(rf"\d{{8}}[T _-]?{CLOCK}", date))
 
 
+def _year_of_day(day: int) -> int:
+    return (_SPREADSHEET_EPOCH + datetime.timedelta(day)).year
+
+
 def _year_of_number(number: str) -> int:
     """The year of a date that a program wrote as one number."""
     digits = len(number.lstrip("-"))
@@ -194,7 +207,7 @@ def _year_of_number(number: str) -> int:
     if year_last := _COMPACT_YEAR_LAST.fullmatch(number):
         return int(year_last[1])
     if int(number) in _SPREADSHEET_DAYS:
-        return (_SPREADSHEET_EPOCH + datetime.timedelta(int(number))).year
+        return _year_of_day(int(number))
     # Eleven digits before 1970 could be seconds or milliseconds.
     if digits in _UNIX_UNITS and not (digits == 11 and number.startswith("-")):
         days = int(number) // _UNIX_UNITS[digits] // 86_400

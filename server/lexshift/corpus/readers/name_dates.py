@@ -21,7 +21,7 @@ _SPAN_LINK = re.compile(r"[ _]*(?:[-–—]|\.\.|to)[ _]*")
 
 # The number after one of these counts something.
 _COUNTERS = re.compile(
-    r"(?:\b|_)(?:pg|img|image|dsc[fn]?|scan|pages?|pag|pp?|seite|blatt|folio|fol|no|nr|num|number"
+    r"(?:\b|_)(?:pg|img|image|dsc[fn]?|scan|pages?|pag|pp?(?![_-])|seite|blatt|folio|fol|no|nr|num|number"
     r"|id|item|ebook|etext|semeval|стр)[\W_]*$|[#№]\W*$",
     re.IGNORECASE,
 )

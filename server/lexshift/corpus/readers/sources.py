@@ -1,7 +1,6 @@
 """Sorts the files of a source into texts, tables of texts, and tables about the texts."""
 
 import logging
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -26,14 +25,12 @@ from lexshift.corpus.readers.metadata import MetadataTables, UnclearTableError
 from lexshift.corpus.readers.options import ReaderOptions
 from lexshift.corpus.readers.registry import format_of, table_format_of
 from lexshift.corpus.readers.rows import Table, column_name
+from lexshift.corpus.readers.side_files import why_no_part_of_the_corpus
 from lexshift.text.errors import InputError
 
 __all__ = ["DocumentSource", "open_corpus"]
 
 _log = logging.getLogger(__name__)
-_ABOUT_THE_CORPUS = re.compile(
-    r"(?:read_?me|licen[cs]e|copying|changelog|citation)(?:[-_.]\w\w)?", re.I
-)
 
 
 @contextmanager
@@ -100,8 +97,9 @@ class _Survey:
         unknown: dict[SourceFile, str] = {}
         for file in listing.files:
             try:
-                if _ABOUT_THE_CORPUS.fullmatch(file.stem):
-                    raise InputError("notes about the corpus, to judge by its name")
+                # A file that the user names as the whole source is wanted, whatever it is.
+                if len(listing.files) > 1 and (reason := why_no_part_of_the_corpus(file)):
+                    raise InputError(reason)
                 found = format_of(file)
             except InputError as error:
                 unknown[file] = str(error)

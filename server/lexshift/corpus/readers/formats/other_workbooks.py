@@ -20,9 +20,11 @@ def _read(file: SourceFile, rate: HeaderRating) -> Iterator[Table]:
         open_package(file, "workbook")  # refuses one that unpacks to too much
     try:
         content = io.BytesIO(file.read(limits.MAX_TREE_BYTES))
-        workbook = CalamineWorkbook.from_filelike(content, load_merged_cells=False)
+        workbook = CalamineWorkbook.from_filelike(content)
         for sheet in workbook.sheet_names:
-            cells = workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+            cells = workbook.get_sheet_by_name(sheet, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             lines = (list(map(cell_text, line)) for line in cells)
             yield table_under_header(lines, rate, sheet if len(workbook.sheet_names) > 1 else "")
     except CalamineError as error:

@@ -9,27 +9,23 @@ from lexshift.corpus.readers.files import SourceFile
 from lexshift.text.errors import InputError
 
 # An id has a letter and a digit. Bare numbers before a tab count lines or verses.
-_LINE = re.compile(r"((?=\S*\d)(?=\S*[^\W\d])\S{2,200})\t(.*)")
+_LINE = re.compile(r" *+((?=\S*\d)(?=\S*[^\W\d])\S{2,200}) *+\t(.*)")
+_HEADER = re.compile(r"\w{0,20}id\t(?:text|speech)\s*", re.IGNORECASE)
 _TRANSCRIBERS_NOTE = re.compile(r" ?\[\[[^\[\]]*\]\]")
 
 
 def _recognise(file: SourceFile, head: str) -> bool:
-    lines = [line.rstrip("\t ") + "\t" for line in head.split("\n") if line.strip()]
-    lines = lines[:-1] if len(lines) > 2 else lines  # the last may be cut short
-    return bool(
-        lines
-        and all(_LINE.match(line) for line in lines)
-        and any(" " in line.partition("\t")[2].strip() for line in lines)
-        and len({line.partition("\t")[0] for line in lines}) == len(lines)
-    )
+    lines = [line for line in head.split("\n") if line.strip() and not _HEADER.fullmatch(line)]
+    speeches = dict(match.groups() for match in map(_LINE.match, lines) if match)
+    return 2 * len(speeches) > len(lines) and any(" " in each.strip() for each in speeches.values())
 
 
 def _speeches(file: SourceFile) -> Iterator[tuple[str, str]]:
     for number, line in enumerate(file.lines(), start=1):
-        if line.strip():
-            if not (match := _LINE.match(f"{line.lstrip()}\t")):
-                raise InputError(f"line {number} does not begin with an id and a tab, as others do")
+        if match := _LINE.match(line):
             yield match[1], match[2].strip()
+        elif line.strip() and not _HEADER.fullmatch(line):
+            raise InputError(f"line {number} does not begin with an id and a tab, as others do")
 
 
 def _read(given: TextInput) -> Iterator[Text]:
