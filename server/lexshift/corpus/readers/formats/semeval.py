@@ -30,7 +30,9 @@ _PERIODS = {
 
 
 def _recognise(file: SourceFile, head: str) -> bool:
-    return bool(_PLACE.search(file.name)) or file.stem.lower() in ("ccoha1", "ccoha2")
+    stem = file.stem.lower()
+    is_in_its_folder = stem in _PERIODS and re.fullmatch(r"corpus\d", file.path.parent.name)
+    return bool(_PLACE.search(file.name) or is_in_its_folder or stem in ("ccoha1", "ccoha2"))
 
 
 def _lemma_file(file: SourceFile, listing: Listing) -> list[SourceFile]:
