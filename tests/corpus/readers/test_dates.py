@@ -18,7 +18,7 @@ READ = {
         |44267.1875|Fri, 12 Mar 2021 14:30:00 +1000|Fri Mar 12 14:30:00 +1200 2021|2021-W10-5
         |Fri Mar 12 2021 14:30:00 GMT+1100 (AEDT)|3/12/2021 2:30 PM|2021:03:12 14:30:00""",
     "1999": "Tue, 12 Mar 99 14:30:00 GMT+1000|921249000",
-    "987": "987",
+    "987": "987|0987-05-01",
     "1863-1869": """1863–1869|1863-69|c. 1863-69|1863 to 1869|1863-03-01/1869-02-28
         |May 1863 - June 1869""",
     "1860-1869": "1860s|1860er|1860-е|186?|[186-]|186u",
@@ -29,6 +29,7 @@ REFUSED = {
     "two digits": "04/07/63|12/03/21 1430|12 Mar 21 1430|Mar 12, 21 1430|4-Jul-63",
     "rounded": "1.1855E+09|2.02103E+13",
     "could mean 1863 or 1901": "1863 (printed 1901)",
+    "another long number": "210312 1430|Box 512, 1850",
     "a decade or a century": "1800s",
     "a month or a span": "1850-5",
     "open at one end": "before 1850|nach 1850|<1850",
@@ -109,7 +110,7 @@ def test_a_name_that_plainly_has_a_year(tmp_path, name, years):
     "stem",
     """pg1342 pg1952 1342-0 1952-0 1342-8 scan_1200dpi 1600dpi IMG_1999 IMG_20210312_143000
     page_1024 p1850 A01234 B1850 SPA2001 letter_0012 letter_1204 No.1850 1920x1080 1024 12345
-    id-1984 semeval2020_eng/a 3f2a77c1-1850-4c2e-9d1a-77aa00c1b2d3""".split(),  # noqa: SIM905
+    id-1984 doc1850 tweet_2011 semeval2020_eng/a 3f2a77c1-1850-4c2e-9d1a-77aa00c1b2d3""".split(),  # noqa: SIM905
 )
 def test_no_year_is_guessed_from_an_id(tmp_path, stem):
     reading = read_files(tmp_path, {f"{stem}.txt": "A bank."})

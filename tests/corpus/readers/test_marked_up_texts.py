@@ -116,7 +116,7 @@ def test_no_entity_is_expanded_or_fetched(tmp_path):
 
 def test_xml_that_is_unknown_or_cut_short_is_left_out(tmp_path):
     files = {"1850.xml": "<catalog><item>So.</item></catalog>", "1851.xml": tei("So.")[:-9]}
-    reading = read_files(tmp_path, files | {"1852.txt": '<?xml version="1.0"?><catalog/>'})
+    reading = read_files(tmp_path, files | {"1852.txt": files["1850.xml"]})
     assert "<catalog>" in reading.skipped["1850.xml"]
     assert "cannot be read as XML" in reading.skipped["1851.xml"]
     assert not reading.documents

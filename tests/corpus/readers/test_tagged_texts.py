@@ -53,6 +53,11 @@ def test_a_table_describes_the_documents_in_a_file_by_their_ids(tmp_path):
     assert list(reading.years.values())[:2] == ["1700", "1800"]
 
 
+def test_a_pattern_finds_the_year_in_a_documents_id(tmp_path):
+    files = {"a.conllu": CONLLU.replace("= first", "= saga.1250")}
+    assert read_files(tmp_path, files, date_pattern="*.%Y").years["a.conllu: saga.1250"] == "1250"
+
+
 def test_conllu_plus_names_its_columns(tmp_path):
     text = "# global.columns = FORM UPOS LEMMA\nBanks\tNOUN\tbank\n\nFell\tVERB\tfall\n"
     sentences = read_files(tmp_path, {"1850.conllup": text}).only.sentences

@@ -183,4 +183,4 @@ def _is_about_the_text(heading: str) -> bool:
 
 def _holds_dates(cells: Sequence[str]) -> bool:
     filled = [cell for cell in cells if not is_blank(cell)]
-    return 2 * sum(years_if_any(cell) is not None for cell in filled) > len(filled)
+    return 2 * sum(years_if_any(cell) is not None for cell in filled) >= max(1, len(filled))

@@ -29,6 +29,7 @@ class DatePattern:
 
     def __init__(self, pattern: str) -> None:
         self.text = pattern
+        self.origin = f"pattern {pattern!r}"  # for `Document.date_from`
         self._centuries: list[
             str
         ] = []  # for each year in the pattern; empty where it has four digits

@@ -27,6 +27,7 @@ _COMPACT = re.compile(
     rf"(?<!\d)({YEAR}){MONTH}{DAY}(?:[T _-]?{CLOCK}(?:[.,]?\d{{3,6}})?|\d\d)?(?!\d)"
 )
 _COMPACT_YEAR_LAST = re.compile(rf"(?:{DAY}{MONTH}|{MONTH}{DAY})(1[5-9]\d\d|20\d\d)")
+_EARLY_DATE = re.compile(rf"0([1-9]\d\d)(?:-{MONTH}(?:-{DAY})?)?")
 _MAIL = re.compile(r"(?:[A-Z][a-z]{2}, *)?\d\d? [A-Z][a-z]{2} \d\d \d\d:\d\d\b.*")
 _ZONE = r"\s*(?:Z|[A-Z]{2,4})?\s*(?:[+-]\d\d:?\d\d(?!\d))?"
 _TIME = re.compile(
@@ -92,7 +93,7 @@ class DateColumn:
                 return _one(_year_of_day(int(number[1])))
             if whole := _WHOLE_YEAR.fullmatch(date):
                 return self._whole_year(int(re.sub(r"\D", "", whole[1])))
-            if number:
+            if number and not _EARLY_DATE.fullmatch(date):
                 return _one(_year_of_number(number[1]))
             return self._written_date(date)
         except InputError as error:
@@ -114,6 +115,8 @@ class DateColumn:
             raise InputError("is open at one end; give a span, such as 1840-1850")
         if _MAIL.fullmatch(date) and (parts := parsedate(date)):
             return _one(parts[0])  # RFC 2822 says which century two digits mean
+        if early := _EARLY_DATE.fullmatch(date):
+            return _one(int(early[1]))
         if unknown := _UNKNOWN_DIGITS.fullmatch(date):
             known = unknown[1] + unknown[2] if unknown[2].isdigit() else unknown[1]
             return Years(int(known.ljust(4, "0")), int(known.ljust(4, "9")))
@@ -129,6 +132,8 @@ class DateColumn:
         found = list(_YEAR_OR_DECADE.finditer(date))
         if not found:
             raise InputError("has no year of four digits")
+        if re.search(r"\d{3}", _YEAR_OR_DECADE.sub("", date)):
+            raise InputError("has another long number beside its year; leave only the date in it")
         spans = [
             decade(int(each[1]), self._has_decades or len(found) > 1)
             if each[2]

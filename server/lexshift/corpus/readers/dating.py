@@ -62,7 +62,7 @@ class PathDates:
             names += [*reversed(file.path.parent.parts), str(file.path.with_name(file.stem))]
             names.append(str(file.path))
         years = next(filter(None, map(pattern.years, names)), None)
-        return Dating(years, f"pattern {pattern.text!r}") if years else None
+        return Dating(years, pattern.origin) if years else None
 
     def _by_name(self, file: SourceFile) -> Years | None:
         try:

@@ -128,6 +128,8 @@ class TextSource(DocumentSource):
         )
 
     def _dating_without_table(self, text: Text, described: Sequence[Description]) -> Dating:
+        if self.pattern and (years := self.pattern.years(text.id)):
+            return Dating(years, self.pattern.origin)
         if self.pattern and (by_pattern := self._dating_by_path()):
             return by_pattern
         own = own_dating(text, self.options, self.pattern)

@@ -22,13 +22,14 @@ _SPAN_LINK = re.compile(r"[ _]*(?:[-–—]|\.\.|to)[ _]*")
 # The number after one of these counts something.
 _COUNTERS = re.compile(
     r"(?:\b|_)(?:pg|img|image|dsc[fn]?|scan|pages?|pag|pp?(?![_-])|seite|blatt|folio|fol|no|nr|num|number"
-    r"|id|item|ebook|etext|semeval|стр)[\W_]*$|[#№]\W*$",
+    r"|id|item|ebook|etext|semeval|стр|photo|screenshot|frame|sheet|track|box|row|entry|rec|record"
+    r"|msg|tweet|chapter|ms|top)[\W_]*$|[#№]\W*$",
     re.IGNORECASE,
 )
 # These come before years and ids alike. Few texts are older than 1500, and many ids are lower.
 _KINDS = re.compile(
-    r"(?:\b|_)(?:doc|document|text|file|letter|brief|book|article|part|chunk|sample|post|story)"
-    r"[\W_]*$",
+    r"(?:\b|_)(?:doc|document|text|file|letter|brief|book|article|part|chunk|sample|post|story"
+    r"|issue|vol|case)[\W_]*$",
     re.IGNORECASE,
 )
 _UNITS = re.compile(
@@ -162,9 +163,10 @@ def _could_be_a_year(name: str, number: re.Match[str]) -> bool:
         return True
     year = int(number[0])
     if prefix := re.search(r"\d?[A-Za-z]+$", before):
-        # Austen1813 and c1850 have a year. A1850, SPA2001 and 3f1850 are codes.
+        # Austen1813 and c1850 have a year. A1850, SPA2001, doc1850 and 3f1850 are codes.
         is_a_word = len(prefix[0]) > 2 and prefix[0].isalpha() and not prefix[0].isupper()
-        return year >= _EARLIEST_USUAL_YEAR and (is_a_word or prefix[0] in ("c", "ca"))
+        is_a_name = is_a_word and not _KINDS.search(before)
+        return year >= _EARLIEST_USUAL_YEAR and (is_a_name or prefix[0] in ("c", "ca"))
     is_in_a_span = re.match(rf"[-–]{YEAR}", after) or re.search(rf"{YEAR}[-–]$", before)
     earliest = _EARLIEST_USUAL_YEAR if _KINDS.search(before) else _EARLIEST_BARE_YEAR
     return bool(year >= earliest or is_in_a_span)

@@ -80,20 +80,14 @@ def _date_elements(document: Element, header: Element) -> Iterator[tuple[Element
 def _years(date: Element) -> Years | None:
     given = {key.lower().removesuffix("-iso"): value for key, value in date.items()}
     if when := given.get("when") or given.get("value"):
-        return _attribute_years(when)
-    start = _attribute_years(given.get("notbefore") or given.get("from") or "")
-    end = _attribute_years(given.get("notafter") or given.get("to") or "")
+        return years_if_any(when)
+    start = years_if_any(given.get("notbefore") or given.get("from") or "")
+    end = years_if_any(given.get("notafter") or given.get("to") or "")
     if start and end and start.first <= end.last:
         return Years(start.first, end.last)
     text = one_line(date)
     # Catalogues correct a title page as in "1593 [i.e. 1594]".
     return years_if_any(text.rpartition("i.e.")[2])
-
-
-def _attribute_years(value: str) -> Years | None:
-    """TEI writes early years with leading zeros, as in 0987-05-01."""
-    early = re.fullmatch(r"0(\d{3})(?:-\d\d){0,2}", value)
-    return years_if_any(early[1] if early else value)
 
 
 def _person(author: Element) -> str:

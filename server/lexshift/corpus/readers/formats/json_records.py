@@ -88,6 +88,8 @@ def _possible_records(value: Any, rate: HeaderRating, depth: int = 0) -> Iterato
                 yield records
     if depth == 0:
         yield [value]
+        if len(inner) == 1 and isinstance(inner[0], dict):  # one record under its id
+            yield [{"id": key} | record for key, record in value.items()]
 
 
 FORMAT = TableFormat(
