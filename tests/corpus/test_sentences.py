@@ -29,6 +29,7 @@ def test_splitting_loses_nothing_and_bounds_length(unit, repeats):
         ("ru", "См. рис. 2 в книге проф. Иванова.|Длина 5 см.|Ширина меньше."),
         ("uk", "Парк ім. Франка лежить на вул. Зеленій.|Див. табл. 3 нижче."),
         ("de", "Vgl. Bd. 3 der sog. Chronik.|Er ging."),
+        ("en", '" Go home. "|He went.|" Stay. "'),
         ("fr", "« Quoi ? » dit Mme. Durand.|Il sortit."),
     ],
 )

@@ -78,23 +78,35 @@ def _with_header_apart(text: str) -> str:
 def _split_block(block: str, language: str) -> list[str]:
     """The library's sentences, joined again where it has cut one in two."""
     spans: list[list[int]] = []
-    previous, end = "", 0
+    previous, end, quotes = "", 0, 0
     for piece in simplemma.split_sentences(block, language if has_lemmas(language) else "en"):
         start = block.index(piece, end)
-        if spans and _continues(previous[-_END_CHARACTERS:], block[end:start], piece, language):
-            spans[-1][1] = start + len(piece)
+        in_paragraph = bool(spans) and block.count("\n", end, start) < 2
+        quotes = quotes if in_paragraph else 0
+        # French and tokenised texts set a space before a closing quotation mark.
+        is_closing = piece[:2] in ("» ", "»", "” ", "”") or (
+            piece[:2] in ('" ', '"') and quotes % 2
+        )
+        quotes += piece.count('"')
+        end = start + len(piece)
+        if in_paragraph and is_closing:
+            spans[-1][1] = start + 1
+            piece = piece[1:].lstrip()
+            start, is_joined = end - len(piece), not piece or piece[0].islower() or piece[0] == ","
+        elif in_paragraph:
+            is_joined = _ends_in_abbreviation(previous[-_END_CHARACTERS:], piece, language)
+        else:  # a word may be broken at the foot of a page
+            is_joined = piece[0].islower() and bool(_BROKEN_WORD.search(previous[-2:]))
+        if is_joined:
+            spans[-1][1] = end
         else:
-            spans.append([start, start + len(piece)])
-        previous, end = piece, start + len(piece)
+            spans.append([start, end])
+        previous = piece
     return [block[start:end] for start, end in spans]
 
 
-def _continues(ending: str, gap: str, piece: str, language: str) -> bool:
-    """Whether a piece belongs to the sentence that seemed to end with `ending`."""
-    if gap.count("\n") > 1:  # a word may be broken at the foot of a page
-        return piece[0].islower() and bool(_BROKEN_WORD.search(ending))
-    if piece.startswith("» "):  # French sets a space before the closing quotation mark
-        return piece[2:3].islower()
+def _ends_in_abbreviation(ending: str, piece: str, language: str) -> bool:
+    """Whether the stop that `ending` closes with is an abbreviation's, to which `piece` belongs."""
     if not ending.endswith("."):
         return False
     *before, word = ending[:-1].lower().split() or [""]

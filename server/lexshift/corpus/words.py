@@ -157,8 +157,11 @@ def lemmatise(word: str, language: str | None) -> Lemmatised:
         return known.get(first) or known.get(second)
 
     modern = reformed(lower, language)
-    # An old spelling may be in the dictionary as a name or a word of its own, as "Werth" is.
-    found = (modern != lower and look_up(modern)) or look_up(lower) or known.get(plain)
+    found = (
+        (plain[1:] != lower[1:] and known.get(plain))  # "AIDS" is no plural of "aid"
+        or (modern != lower and look_up(modern))  # the dictionary has "Werth" as a name
+        or look_up(lower)
+    )
     # "Greene" and "Locke" are names, and not old spellings of "green" and "lock".
     if not found and not (language == "en" and plain.istitle()):
         found = next(filter(None, map(look_up, respellings(modern, language))), None)

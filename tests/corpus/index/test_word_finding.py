@@ -100,6 +100,7 @@ RUSSIAN = "Пот стекал со лба. Лобзик сломался, и м
         ("en", "The govemment and the goverment.", "government", ["govemment", "goverment"]),
         ("en", "A new plan, the news, a planed plane.", "plan", ["plan"]),
         ("en", "A new plan, the news, a planed plane.", "new", ["new"]),
+        ("en", "Foreign aid against AIDS.", "aid", ["aid"]),
         ("en", "The car of a caring banker.", "car", ["car"]),
         # German capitals, and separable verbs
         ("de", "Wir fragen ihn. Er stellt Fragen. Fragen wir!", "fragen", ["fragen", "Fragen"]),

@@ -30,7 +30,7 @@ _SHORTEST_GUESSED = 3
 # A form that the lemmatiser gives to another word is taken only if the corpus shows the wanted
 # word so many times as often as the other, and does not show that form far more often than both.
 _MAJORITY = 10
-_LARGEST_EXCESS = 5
+_LARGEST_EXCESS = 3
 # A misprint is listed from the first length and taken from the second, if it is as rare as a slip.
 _MISPRINT_LISTED = 5
 _MISPRINT_TAKEN = 8
@@ -147,11 +147,17 @@ def _inflections(
             rivals[entry.lemma].append(entry)
 
     own_count = lexicon.count(sure)
+    # Where the dictionary has given all of a word's inflections away, its own count says little.
+    lacks_forms = lemmas[0] in dictionary(language) and not paradigm(lemmas[0], language).attested
     for rival, shared in rivals.items():
         # Forms that only the other word can have show how much the corpus uses it.
-        only_its = [entry for entry in lexicon.having("lemma", [rival]) if entry.key not in chances]
+        only_its = [
+            entry
+            for entry in lexicon.having("lemma", [rival])
+            if entry.is_known and entry.key not in chances
+        ]
         is_absent = _MAJORITY * lexicon.count(only_its) <= own_count
-        is_plausible = lexicon.count(shared) <= _LARGEST_EXCESS * (own_count + 1)
+        is_plausible = lacks_forms or lexicon.count(shared) <= _LARGEST_EXCESS * (own_count + 1)
         for entry in shared:
             if (
                 is_absent
