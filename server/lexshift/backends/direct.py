@@ -1,10 +1,11 @@
-"""Runs a model on the calling thread, for scripts that call the analysis with no gateway."""
+"""Runs a model in this process, for scripts that call the analysis with no gateway."""
 
 from collections.abc import Callable, Iterable
 
 from lexshift.models.bundle import Bundle
 from lexshift.models.network import Network
 from lexshift.models.precision import Placement
+from lexshift.models.streams import Streams
 from lexshift.text.batch import Outputs, batches
 from lexshift.text.tokens import TokenSequence
 
@@ -18,6 +19,7 @@ class DirectEncoder:
         self.tokenizer = bundle.tokenizer()
         self.precision = placement.precision
         self._network = Network.load(bundle, placement)
+        self._streams = Streams(placement.device)
         self._outputs: dict[TokenSequence, Outputs] = {}
 
     def encode(
@@ -29,8 +31,8 @@ class DirectEncoder:
         wanted = list(dict.fromkeys(sequences))
         new = [sequence for sequence in wanted if sequence not in self._outputs]
         rows: list[Outputs] = []
-        for batch in batches(new):
-            rows.extend(self._network.infer(batch))
+        for batch in batches(new, self._streams.batch_tokens):
+            rows.extend(self._streams.infer(self._network, batch))
             if on_progress:
                 on_progress(len(rows), len(new))
         self._outputs.update(zip(new, rows, strict=True))
