@@ -3,35 +3,40 @@
 from lexshift.client._channel import Tls
 from lexshift.client._client import Client
 from lexshift.client._errors import Error
-from lexshift.client._types import (
-    Comparison,
-    Context,
+from lexshift.client._inputs import Context, StudyOptions, Subcorpus, Usage
+from lexshift.client._results import (
+    ConcordanceLine,
     ContextResult,
     CorpusStamp,
-    Drift,
-    Interval,
-    LeftOut,
+    FormCounts,
     Limits,
-    Method,
     ModelInfo,
     ModelStamp,
     PairResult,
+    Similarities,
+)
+from lexshift.client._word_change import (
+    Comparison,
+    Drift,
+    Interval,
+    LeftOut,
+    Method,
     PeriodSummary,
     Quotation,
     Sense,
-    Similarities,
-    Usage,
     WordChange,
 )
 
 __all__ = [
     "Client",
     "Comparison",
+    "ConcordanceLine",
     "Context",
     "ContextResult",
     "CorpusStamp",
     "Drift",
     "Error",
+    "FormCounts",
     "Interval",
     "LeftOut",
     "Limits",
@@ -43,6 +48,8 @@ __all__ = [
     "Quotation",
     "Sense",
     "Similarities",
+    "StudyOptions",
+    "Subcorpus",
     "Tls",
     "Usage",
     "WordChange",

@@ -1,22 +1,38 @@
 """The client."""
 
 import math
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import closing
-from typing import Any, Self
+from typing import Any, Literal, Self, Unpack
 
 import grpc
 
-from lexshift.client import _requests, _responses
+from lexshift.client import _requests, _responses, _study_requests
 from lexshift.client._attempts import Attempts
 from lexshift.client._channel import Tls, open_channel, token_metadata
 from lexshift.client._errors import Error, translate
+from lexshift.client._inputs import (
+    Context,
+    CorpusPeriods,
+    Periods,
+    Senses,
+    StudyOptions,
+    Usage,
+    Words,
+)
+from lexshift.client._results import (
+    ConcordanceLine,
+    ContextResult,
+    FormCounts,
+    ModelInfo,
+    PairResult,
+)
 from lexshift.client._streaming import exchange
-from lexshift.client._types import Context, ContextResult, ModelInfo, PairResult, Usage, WordChange
+from lexshift.client._word_change import WordChange
 from lexshift.v1 import lexshift_pb2 as api
 from lexshift.v1.lexshift_pb2_grpc import LexshiftServiceStub
 
-OnProgress = Callable[[int, int], object]
+_NOT_SENT_AS_GIVEN = ("model", "drift", "on_progress", "timeout")
 
 
 class Client:
@@ -24,6 +40,7 @@ class Client:
 
     A call that fails raises `Error`. A `timeout` is in seconds, and covers the whole call. A call
     that breaks while under way is taken up again, for up to `resume_seconds` without an answer.
+    `model` scores usages in every call that names no model of its own.
     """
 
     def __init__(
@@ -33,7 +50,9 @@ class Client:
         tls: Tls | None = None,
         token: str | None = None,
         resume_seconds: float = 60,
+        model: str | None = None,
     ) -> None:
+        self._model = model
         self._address = address
         self._resume_seconds = resume_seconds
         self._metadata = token_metadata(address, tls, token)
@@ -51,6 +70,7 @@ class Client:
         self.close()
 
     def list_models(self, *, timeout: float | None = None) -> list[ModelInfo]:
+        """List the models on offer, each with the limits of the server."""
         try:
             response = self._start(self._stub.ListModels, api.ListModelsRequest(), timeout)
         except grpc.RpcError as error:
@@ -64,7 +84,7 @@ class Client:
         model: str | None = None,
         timeout: float | None = None,
     ) -> Generator[PairResult, None, None]:
-        """One result for each pair, in order. A bad pair gets an error, and the rest go on.
+        """Score pairs of usages, in order. A bad pair gets an error, and the rest go on.
 
         `pairs` is read lazily, and may be endless. Closing the generator cancels the call.
         """
@@ -72,7 +92,7 @@ class Client:
         answers = exchange(
             attempts,
             lambda requests: self._start(self._stub.ScorePairs, requests, attempts.timeout),
-            lambda chunk: api.ScorePairsRequest(model=model or "", pairs=chunk),
+            lambda chunk: api.ScorePairsRequest(model=model or self._model or "", pairs=chunk),
             map(_requests.write_pair, pairs),
         )
         with closing(answers):
@@ -88,7 +108,7 @@ class Client:
         blends: Sequence[str] = (),
         timeout: float | None = None,
     ) -> Generator[ContextResult, None, None]:
-        """How similar two words are in each of two passages. It streams like `score_pairs`.
+        """Tell how similar two words are in each of two passages. It streams like `score_pairs`.
 
         `language` picks the default model and blend. `blends` names others of the model's blends,
         which share one pass.
@@ -110,129 +130,144 @@ class Client:
     def word_change(
         self,
         word: str,
-        periods: _requests.Periods,
+        periods: Periods,
         *,
         forms: Iterable[str] = (),
-        model: str | None = None,
+        senses: Senses | None = None,
         language: str | None = None,
-        sample_size: int | None = None,
-        seed: int = 0,
-        group_by: str | None = None,
-        sampling: str | None = None,
-        word_scoring: str | None = None,
-        drift: bool = True,
-        include_usages: bool = False,
-        on_progress: OnProgress | None = None,
-        timeout: float | None = None,
+        **options: Unpack[StudyOptions],
     ) -> WordChange:
-        """Compare every two periods.
+        """Compare a word's usages between every two periods.
 
-        `periods` is a list of inclusive (first, last) years in the server's corpus, or maps labels,
-        oldest first, to your own usages or plain texts. `language` lets the word be found in a
-        plain text in any of its forms. `on_progress` gets the work done, and its total.
+        `periods` lists inclusive (first, last) years or `Subcorpus` values of the server's corpus,
+        or maps labels to those. It may also map labels, oldest first, to your own usages or plain
+        texts. `language` lets the word be found in a plain text in any of its forms.
+
+        `senses` maps your name for each sense to examples of it. They keep their sense, the other
+        usages follow them, and what fits none of them stays apart.
         """
-        first = _requests.write_request(
+        first = self._study_request(
             api.WordChangeRequest,
             periods,
+            options,
             word=word,
-            forms=_requests.as_list(forms, "forms"),
+            forms=_study_requests.as_list(forms, "forms"),
             language=language,
-            model=model,
-            sample_size=sample_size,
-            seed=seed,
-            group_by=group_by,
-            sampling=sampling,
-            word_scoring=word_scoring,
-            skip_drift=not drift,
-            include_usages=include_usages,
         )
-        later, unsent = _requests.write_usages(periods)
-        (result,) = self._results(
-            self._stub.WordChange, lambda: iter([first, *later]), on_progress, timeout
-        )
+        usages, unsent = _study_requests.write_usages(periods)
+        requests = [first, *_study_requests.write_senses(senses or {}), *usages]
+        (result,) = self._results(self._stub.WordChange, lambda: iter(requests), options)
         return _responses.read_word_change(result, unsent)
 
     def compare_words(
         self,
-        words: _requests.Words,
-        periods: Sequence[tuple[int, int]],
+        words: Words,
+        periods: CorpusPeriods,
         *,
-        model: str | None = None,
-        sample_size: int | None = None,
-        seed: int = 0,
-        group_by: str | None = None,
-        sampling: str | None = None,
-        word_scoring: str | None = None,
-        drift: bool = True,
-        include_usages: bool = False,
-        on_progress: OnProgress | None = None,
-        timeout: float | None = None,
+        senses: Mapping[str, Senses] | None = None,
+        **options: Unpack[StudyOptions],
     ) -> list[WordChange]:
-        """Like `word_change` for each word of the server's corpus, with q-values over them all.
+        """Do as `word_change` does for each word of the server's corpus, with q-values over all.
 
         `words` may map each word to the exact forms to find, or to none in order to go by lemma.
+        `senses` maps any of the words to examples of its senses.
         """
-        request = _requests.write_request(
-            api.CompareWordsRequest,
-            periods,
-            terms=_requests.write_terms(words),
-            model=model,
-            sample_size=sample_size,
-            seed=seed,
-            group_by=group_by,
-            sampling=sampling,
-            word_scoring=word_scoring,
-            skip_drift=not drift,
-            include_usages=include_usages,
-        )
-        results = self._results(self._stub.CompareWords, lambda: request, on_progress, timeout)
+        terms = _study_requests.write_terms(words, senses or {})
+        request = self._study_request(api.CompareWordsRequest, periods, options, terms=terms)
+        results = self._results(self._stub.CompareWords, lambda: request, options)
         return [_responses.read_word_change(result, {}) for result in results]
 
     def scan(
         self,
-        periods: Sequence[tuple[int, int]],
+        periods: CorpusPeriods,
         *,
         candidates: int | None = None,
-        model: str | None = None,
-        sample_size: int | None = None,
-        seed: int = 0,
-        group_by: str | None = None,
-        sampling: str | None = None,
-        word_scoring: str | None = None,
-        drift: bool = True,
-        include_usages: bool = False,
-        on_progress: OnProgress | None = None,
-        timeout: float | None = None,
+        **options: Unpack[StudyOptions],
     ) -> list[WordChange]:
         """Choose the likeliest words on a third of the documents, and test them on the rest.
 
         The same call goes on from where an interrupted one stopped.
         """
-        request = _requests.write_request(
-            api.ScanRequest,
-            periods,
-            candidates=candidates,
-            model=model,
-            sample_size=sample_size,
-            seed=seed,
-            group_by=group_by,
-            sampling=sampling,
-            word_scoring=word_scoring,
-            skip_drift=not drift,
-            include_usages=include_usages,
-        )
-        results = self._results(self._stub.Scan, lambda: request, on_progress, timeout)
+        request = self._study_request(api.ScanRequest, periods, options, candidates=candidates)
+        results = self._results(self._stub.Scan, lambda: request, options)
         return [_responses.read_word_change(result, {}) for result in results]
+
+    def concordance(
+        self,
+        word: str,
+        periods: CorpusPeriods | None = None,
+        *,
+        forms: Iterable[str] = (),
+        sort: Literal["date", "left", "right"] = "date",
+        context: int = 0,
+        timeout: float | None = None,
+    ) -> Generator[ConcordanceLine, None, None]:
+        """List every usage of a word in the server's corpus, or in the given periods of it.
+
+        `sort` orders them by date, or by the words on one side. `context` adds so many sentences
+        on each side. No model is needed. Closing the generator cancels the call.
+        """
+        term = {"word": word, "forms": _study_requests.as_list(forms, "forms")}
+        request = _study_requests.write_request(
+            api.ConcordanceRequest, periods or (), term=term, sort=sort, context=context
+        )
+        with closing(self._stream(self._stub.Concordance, request, timeout)) as responses:
+            for response in responses:
+                yield from (_responses.read(line, ConcordanceLine) for line in response.lines)
+
+    def count_forms(
+        self,
+        word: str,
+        periods: CorpusPeriods | None = None,
+        *,
+        forms: Iterable[str] = (),
+        timeout: float | None = None,
+    ) -> list[FormCounts]:
+        """Count each form of a word in each period, or in the whole corpus. No model is needed."""
+        term = {"word": word, "forms": _study_requests.as_list(forms, "forms")}
+        request = _study_requests.write_request(api.CountFormsRequest, periods or (), term=term)
+        responses = self._stream(self._stub.CountForms, request, timeout)
+        return [_responses.read(response.counts, FormCounts) for response in responses]
+
+    def _study_request(
+        self,
+        kind: Callable[..., _requests.Item],
+        periods: Periods,
+        options: StudyOptions,
+        **fields: object,
+    ) -> _requests.Item:
+        if unknown := options.keys() - StudyOptions.__annotations__.keys():
+            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        sent = {name: value for name, value in options.items() if name not in _NOT_SENT_AS_GIVEN}
+        return _study_requests.write_study(
+            kind,
+            periods,
+            model=options.get("model") or self._model,
+            with_drift=options.get("drift"),
+            **sent,
+            **fields,
+        )
+
+    def _stream(
+        self, method: Callable[..., Any], request: object, timeout: float | None
+    ) -> Generator[Any, None, None]:
+        call = self._start(method, request, timeout)
+        try:
+            yield from call
+        except grpc.RpcError as error:
+            raise translate(error, self._address) from error
+        finally:
+            call.cancel()
 
     def _results(
         self,
         method: Callable[..., Any],
         request: Callable[[], object],
-        on_progress: OnProgress | None,
-        timeout: float | None,
+        options: StudyOptions,
     ) -> list[api.WordChangeResult]:
-        """Of a call that sends progress first. If it breaks, it is made again."""
-        attempts = Attempts(self._address, timeout, self._resume_seconds)
+        """Give the results of a call that sends progress first. If it breaks, it is made again."""
+        attempts = Attempts(self._address, options.get("timeout"), self._resume_seconds)
+        on_progress = options.get("on_progress")
         least_left = math.inf
         while True:
             call, results = self._start(method, request(), attempts.timeout), []

@@ -1,24 +1,20 @@
-"""The caller's values as messages. What cannot be sent fails alone, before it is."""
+"""Writes usages and passages as messages. An item that cannot be sent fails alone."""
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
 from google.protobuf.message import Message
 
-from lexshift.client._errors import Error
-from lexshift.client._types import Context, LeftOut, Usage
+from lexshift.client._inputs import Context, Usage
 from lexshift.v1 import lexshift_pb2 as api
 
-Periods = Sequence[tuple[int, int]] | Mapping[str, Iterable[Usage | str]]
-Words = Iterable[str] | Mapping[str, Iterable[str]]
 Item = TypeVar("Item", bound=Message)
 
 # A chunk closes at 1 MiB, and an item has at most two texts and two document names of 600 kB:
 # under gRPC's limit of 4 MiB, and above any text that the gateway takes.
 _CHUNK_BYTES = 2**20
 _MAX_TEXT_BYTES = 600_000
-_USAGES_PER_CHUNK = 1000
 _MAX_OFFSET = 2**31 - 1
 
 
@@ -29,6 +25,7 @@ class UnsendableError(Exception):
 def chunks(
     items: Iterable[Item | UnsendableError], size: int
 ) -> Iterator[list[Item | UnsendableError]]:
+    """Divide items into chunks of at most `size`, each of which fits one message."""
     chunk: list[Item | UnsendableError] = []
     weight = 0
     for item in items:
@@ -42,6 +39,7 @@ def chunks(
 
 
 def write_pair(pair: tuple[Usage, Usage]) -> api.UsagePair | UnsendableError:
+    """Write a pair of usages, or give the reason why it cannot be sent."""
     try:
         first, second = _two(pair, "a pair")
         return api.UsagePair(first=_usage(first, "first."), second=_usage(second, "second."))
@@ -50,6 +48,7 @@ def write_pair(pair: tuple[Usage, Usage]) -> api.UsagePair | UnsendableError:
 
 
 def write_contexts(pair: tuple[Context, Context]) -> api.ContextPair | UnsendableError:
+    """Write a pair of passages, or give the reason why it cannot be sent."""
     try:
         first, second = _two(pair, "a pair")
         return api.ContextPair(first=_context(first, "first"), second=_context(second, "second"))
@@ -57,60 +56,13 @@ def write_contexts(pair: tuple[Context, Context]) -> api.ContextPair | Unsendabl
         return error
 
 
-def write_request(kind: Callable[..., Item], periods: Periods, **fields: Any) -> Item:
-    """The request that describes a comparison of periods, from arguments named as in the API."""
-    try:
-        names = api.Options.DESCRIPTOR.fields_by_name
-        options = api.Options(**{name: fields.pop(name) for name in names})
-        if isinstance(periods, Mapping):
-            written = [api.Period(label=str(label)) for label in periods]
-        else:
-            written = [api.Period(years=api.YearRange(first=a, last=b)) for a, b in periods]
-        return kind(periods=written, options=options, **fields)
-    except (TypeError, ValueError) as error:
-        raise Error(
-            "INVALID_ARGUMENT",
-            "give a word, periods as [(first year, last year), ...] or {label: usages}, and "
-            f"whole numbers from 0 up for the seed and the sample size ({error})",
-        ) from error
-
-
-def write_terms(words: Words) -> list[dict[str, Any]]:
-    forms = words if isinstance(words, Mapping) else dict.fromkeys(as_list(words, "words"), ())
-    return [{"word": word, "forms": as_list(each, "forms")} for word, each in forms.items()]
-
-
-def as_list(strings: Iterable[str], name: str) -> list[str]:
-    if isinstance(strings, str) or not isinstance(strings, Iterable):
-        raise Error("INVALID_ARGUMENT", f"{name} must be a list of strings")
-    return list(strings)
-
-
-def write_usages(periods: Periods) -> tuple[list[api.WordChangeRequest], dict[str, list[LeftOut]]]:
-    """The requests that follow the first, and by period the usages that could not be sent."""
-    usages = []
-    unsent: dict[str, list[LeftOut]] = {}
-    for period, (label, items) in enumerate(
-        periods.items() if isinstance(periods, Mapping) else ()
-    ):
-        if isinstance(items, str) or not isinstance(items, Iterable):
-            raise Error("INVALID_ARGUMENT", f"the period {label!r} needs a list of usages or texts")
-        for position, item in enumerate(items):
-            try:
-                usages.append(
-                    api.PeriodUsage(period=period, position=position, text=_text(item, "text"))
-                    if isinstance(item, str)
-                    else api.PeriodUsage(period=period, position=position, usage=_usage(item, ""))
-                )
-            except UnsendableError as error:
-                unsent.setdefault(str(label), []).append(LeftOut(position, str(error)))
-    later = [
-        api.WordChangeRequest(usages=sendable(chunk)) for chunk in chunks(usages, _USAGES_PER_CHUNK)
-    ]
-    return later, unsent
+def write_given(item: object) -> dict[str, Any]:
+    """Write a usage, or a plain text, as the field of a message that takes either."""
+    return {"text": _text(item, "text")} if isinstance(item, str) else {"usage": _usage(item, "")}
 
 
 def sendable(chunk: Iterable[Item | UnsendableError]) -> list[Item]:
+    """Leave out of a chunk the items that cannot be sent."""
     return [item for item in chunk if not isinstance(item, UnsendableError)]
 
 

@@ -1,83 +1,77 @@
-"""The gateway's messages as the SDK's types."""
+"""Reads the gateway's messages into the SDK's types."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from google.protobuf.message import Message
 
-from lexshift.client import _types as types
+from lexshift.client import _results, _word_change
 from lexshift.client._requests import UnsendableError
+from lexshift.client._results import (
+    ContextResult,
+    Limits,
+    ModelInfo,
+    ModelStamp,
+    PairResult,
+    Similarities,
+)
+from lexshift.client._word_change import Interval, LeftOut, PeriodSummary, Sense, WordChange
 from lexshift.v1 import lexshift_pb2 as api
 
 Result = TypeVar("Result")
 
-
-def read_models(response: api.ListModelsResponse) -> list[types.ModelInfo]:
-    limits = _read(response.limits, types.Limits)
-    return [_read(model, types.ModelInfo, limits=limits) for model in response.models]
+# A message is read into the type of the same name.
+_TYPES = vars(_results) | vars(_word_change)
 
 
-def read_pair_result(
-    result: api.PairResult | UnsendableError, stamp: api.ModelStamp
-) -> types.PairResult:
+def read_models(response: api.ListModelsResponse) -> list[ModelInfo]:
+    """Read the models on offer, each with the server's limits."""
+    limits = read(response.limits, Limits)
+    return [read(model, ModelInfo, limits=limits) for model in response.models]
+
+
+def read_pair_result(result: api.PairResult | UnsendableError, stamp: api.ModelStamp) -> PairResult:
+    """Read the answer for one pair of usages."""
+    model = ModelStamp(stamp.name, stamp.revision, stamp.precision)
     if isinstance(result, UnsendableError):
-        result = api.PairResult(error=str(result))
-    return _read(result, types.PairResult, model=_read(stamp, types.ModelStamp))
+        return PairResult(None, False, str(result), model)
+    score = result.score if result.HasField("score") else None
+    return PairResult(score, result.truncated, result.error or None, model)
 
 
 def read_context_result(
     result: api.ContextResult | UnsendableError, stamp: api.ModelStamp, blends: Sequence[str]
-) -> types.ContextResult:
+) -> ContextResult:
+    """Read the answer for one pair of passages."""
     if isinstance(result, UnsendableError):
         result = api.ContextResult(error=str(result))
-    model = _read(stamp, types.ModelStamp)
+    model = read(stamp, ModelStamp)
     if result.error:
-        return types.ContextResult(None, None, None, {}, False, result.error, model)
+        return ContextResult(None, None, None, {}, False, result.error, model)
     by_blend = {
-        name: types.Similarities(each.first, each.second, each.change)
+        name: Similarities(each.first, each.second, each.change)
         for name, each in zip(blends, result.similarities, strict=True)
     }
     lead = by_blend[blends[0]]
-    return types.ContextResult(
+    return ContextResult(
         lead.first, lead.second, lead.change, by_blend, result.truncated, None, model
     )
 
 
 def read_word_change(
-    result: api.WordChangeResult, unsent: Mapping[str, Sequence[types.LeftOut]]
-) -> types.WordChange:
-    return _read(
-        result,
-        types.WordChange,
-        periods=tuple(_period(period, unsent.get(period.label, ())) for period in result.periods),
-        senses=tuple(_sense(sense, result.periods) for sense in result.senses),
-    )
+    result: api.WordChangeResult, unsent: Mapping[str, Sequence[LeftOut]]
+) -> WordChange:
+    """Read a word's result. `unsent` has, by period, the usages that never reached the server."""
+    periods = tuple(_period(period, unsent.get(period.label, ())) for period in result.periods)
+    return read(result, WordChange, periods=periods, senses=tuple(map(_sense, result.senses)))
 
 
-def _period(period: api.PeriodSummary, unsent: Sequence[types.LeftOut]) -> types.PeriodSummary:
-    left_out = [*unsent, *(_read(item, types.LeftOut) for item in period.left_out)]
-    return _read(
-        period,
-        types.PeriodSummary,
-        forms=dict(Counter(dict(sorted(period.forms.items()))).most_common()),
-        left_out_count=period.left_out_count + len(unsent),
-        left_out=tuple(sorted(left_out, key=lambda item: item.position)),
-    )
-
-
-def _sense(sense: api.Sense, periods: Sequence[api.PeriodSummary]) -> types.Sense:
-    counts = zip(sense.counts, periods, strict=True)
-    shares = tuple(count / period.used if period.used else None for count, period in counts)
-    return _read(sense, types.Sense, shares=shares)
-
-
-def _read(message: Any, target: type[Result], **given: object) -> Result:
-    """A type from the message's fields of the same names. One that is absent becomes None."""
+def read(message: Any, target: type[Result], **given: object) -> Result:
+    """Fill a type from the message's fields of the same names. One that is absent becomes None."""
     fields = dict(given)
-    sources: list[Any] = (
-        [message, message.usage] if isinstance(message, api.Quotation) else [message]
-    )
+    has_usage = isinstance(message, api.Quotation | api.ConcordanceLine)
+    sources: list[Any] = [message, message.usage] if has_usage else [message]
     for source in sources:
         for field in source.DESCRIPTOR.fields:
             if field.name in target.__annotations__ and field.name not in given:
@@ -86,9 +80,33 @@ def _read(message: Any, target: type[Result], **given: object) -> Result:
     return target(**fields)
 
 
+def _period(message: api.PeriodSummary, unsent: Sequence[LeftOut]) -> PeriodSummary:
+    period = read(message, PeriodSummary)
+    return replace(
+        period,
+        left_out_count=period.left_out_count + len(unsent),
+        left_out=tuple(sorted([*unsent, *period.left_out], key=lambda item: item.position)),
+    )
+
+
+def _sense(sense: api.Sense) -> Sense:
+    shares = tuple(each.value if each.HasField("value") else None for each in sense.shares)
+    intervals = tuple(
+        read(each.interval, Interval) if each.HasField("interval") else None
+        for each in sense.shares
+    )
+    return read(sense, Sense, shares=shares, share_intervals=intervals)
+
+
 def _value(value: Any) -> object:
+    if isinstance(value, str | int | float):
+        return value
+    if isinstance(value, api.YearRange):
+        return value.first, value.last
     if isinstance(value, Message):
-        return _read(value, getattr(types, value.DESCRIPTOR.name))
+        return read(value, _TYPES[value.DESCRIPTOR.name])
     if isinstance(value, Mapping):
-        return dict(sorted(value.items()))
-    return value if isinstance(value, str | int | float) else tuple(map(_value, value))
+        # Maps arrive in no order. Counts go from the commonest, and all else by its key.
+        items = sorted(value.items())
+        return dict(sorted(items, key=lambda item: -item[1] if isinstance(item[1], int) else 0))
+    return tuple(map(_value, value))

@@ -16,6 +16,11 @@ if sys.version_info >= (3, 11):
 else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
+if sys.version_info >= (3, 13):
+    from warnings import deprecated as _deprecated
+else:
+    from typing_extensions import deprecated as _deprecated
+
 DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
@@ -68,8 +73,8 @@ class ModelStamp(_message.Message):
     revision: _builtins.str
     """A hash of the model's bundle."""
     precision: _builtins.str
-    """The number format of the encoder's matrix products: "fp32", "bf16", or "bf16+fp32" where
-    Triton replicas differ.
+    """The number format of the encoder's matrix products: "fp32", "bf16" or "int8". Where
+    Triton replicas or a model's partners differ, several are joined by "+".
     """
     def __init__(
         self,
@@ -158,7 +163,7 @@ class ModelInfo(_message.Message):
     device: _builtins.str
     """Where the model runs, such as "cpu" or "cuda:0". Absent until its first use loads it."""
     precision: _builtins.str
-    """"fp32" or "bf16". Absent until the model is loaded."""
+    """"fp32", "bf16" or "int8". Absent until the model is loaded."""
     @_builtins.property
     def blends(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """A context encoder's blends."""
@@ -386,7 +391,7 @@ Global___PairResult: _TypeAlias = PairResult  # noqa: Y015
 
 @_typing.final
 class WordChangeRequest(_message.Message):
-    """The first request describes the call. Later ones only add to `usages`."""
+    """The first request describes the call. Later ones only add to `usages` and `senses`."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -399,6 +404,7 @@ class WordChangeRequest(_message.Message):
     USAGES_FIELD_NUMBER: _builtins.int
     FORMS_FIELD_NUMBER: _builtins.int
     OPTIONS_FIELD_NUMBER: _builtins.int
+    SENSES_FIELD_NUMBER: _builtins.int
     word: _builtins.str
     """The word or phrase to find, by lemma. Any letter case will do."""
     model: _builtins.str
@@ -413,11 +419,11 @@ class WordChangeRequest(_message.Message):
     """Decides the samples and the permutations."""
     @_builtins.property
     def periods(self) -> _containers.RepeatedCompositeFieldContainer[Global___Period]:
-        """Two or more. Either all have years, for the server's corpus, or none has."""
+        """Two or more. Either all select from the server's corpus, or none does."""
 
     @_builtins.property
     def usages(self) -> _containers.RepeatedCompositeFieldContainer[Global___PeriodUsage]:
-        """The caller's own usages, for periods without years."""
+        """The caller's own usages, for periods that select nothing from the corpus."""
 
     @_builtins.property
     def forms(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -426,6 +432,10 @@ class WordChangeRequest(_message.Message):
     @_builtins.property
     def options(self) -> Global___Options:
         """How to sample and score."""
+
+    @_builtins.property
+    def senses(self) -> _containers.RepeatedCompositeFieldContainer[Global___LabelledUsage]:
+        """Usages whose sense the caller knows. The other usages follow them."""
 
     def __init__(
         self,
@@ -439,16 +449,53 @@ class WordChangeRequest(_message.Message):
         usages: _abc.Iterable[Global___PeriodUsage] | None = ...,
         forms: _abc.Iterable[_builtins.str] | None = ...,
         options: Global___Options | None = ...,
+        senses: _abc.Iterable[Global___LabelledUsage] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_sample_size", b"_sample_size", "options", b"options", "sample_size", b"sample_size"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_sample_size", b"_sample_size", "forms", b"forms", "language", b"language", "model", b"model", "options", b"options", "periods", b"periods", "sample_size", b"sample_size", "seed", b"seed", "usages", b"usages", "word", b"word"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_sample_size", b"_sample_size", "forms", b"forms", "language", b"language", "model", b"model", "options", b"options", "periods", b"periods", "sample_size", b"sample_size", "seed", b"seed", "senses", b"senses", "usages", b"usages", "word", b"word"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__sample_size: _TypeAlias = _typing.Literal["sample_size"]  # noqa: Y015
     _WhichOneofArgType__sample_size: _TypeAlias = _typing.Literal["_sample_size", b"_sample_size"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__sample_size) -> _WhichOneofReturnType__sample_size | None: ...
 
 Global___WordChangeRequest: _TypeAlias = WordChangeRequest  # noqa: Y015
+
+@_typing.final
+class LabelledUsage(_message.Message):
+    """A usage whose sense the caller has named. If the sample holds the same usage, it keeps this
+    sense. Otherwise it is an example of the sense, and is not counted in any period.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SENSE_FIELD_NUMBER: _builtins.int
+    USAGE_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    sense: _builtins.str
+    """The caller's name for the sense."""
+    text: _builtins.str
+    """A text in which the server takes the word's first occurrence."""
+    @_builtins.property
+    def usage(self) -> Global___Usage:
+        """A usage with its word marked."""
+
+    def __init__(
+        self,
+        *,
+        sense: _builtins.str = ...,
+        usage: Global___Usage | None = ...,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["given", b"given", "text", b"text", "usage", b"usage"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["given", b"given", "sense", b"sense", "text", b"text", "usage", b"usage"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_given: _TypeAlias = _typing.Literal["usage", "text"]  # noqa: Y015
+    _WhichOneofArgType_given: _TypeAlias = _typing.Literal["given", b"given"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_given) -> _WhichOneofReturnType_given | None: ...
+
+Global___LabelledUsage: _TypeAlias = LabelledUsage  # noqa: Y015
 
 @_typing.final
 class Options(_message.Message):
@@ -461,18 +508,37 @@ class Options(_message.Message):
     WORD_SCORING_FIELD_NUMBER: _builtins.int
     SKIP_DRIFT_FIELD_NUMBER: _builtins.int
     INCLUDE_USAGES_FIELD_NUMBER: _builtins.int
+    WITH_DRIFT_FIELD_NUMBER: _builtins.int
+    ALL_USAGES_FIELD_NUMBER: _builtins.int
+    ATTESTATIONS_FIELD_NUMBER: _builtins.int
     group_by: _builtins.str
-    """A metadata column of the corpus, such as "author". Its groups are resampled, not documents."""
+    """A metadata column of the corpus, whose groups are resampled in place of documents. Empty means
+    the author, where the corpus knows it. "document" asks for documents.
+    """
     sampling: _builtins.str
     """For the corpus: "documents" (the default) lets documents take turns; "paper" samples as
     DeepMistake does, without long and short sentences or words at their edge.
     """
     word_scoring: _builtins.str
     """One of the model's `word_scorings`. Empty means "mean"."""
-    skip_drift: _builtins.bool
-    """Measure no reference words, and so give no verdict."""
+    @_builtins.property
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
+    def skip_drift(self) -> _builtins.bool:
+        """Has no effect: reference words are measured only with `with_drift`."""
+
+    @skip_drift.setter
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
+    def skip_drift(self, value: _builtins.bool) -> None:
+        """Has no effect: reference words are measured only with `with_drift`."""
+
     include_usages: _builtins.bool
     """Return every sampled usage."""
+    with_drift: _builtins.bool
+    """Also measure reference words of the corpus, and place each `shift` among theirs."""
+    all_usages: _builtins.bool
+    """Give every usage a sense, in place of a sample. `sample_size` is then not read."""
+    attestations: _builtins.bool
+    """Search all the periods' usages in the corpus for each sense's first and last attestation."""
     def __init__(
         self,
         *,
@@ -481,10 +547,13 @@ class Options(_message.Message):
         word_scoring: _builtins.str = ...,
         skip_drift: _builtins.bool = ...,
         include_usages: _builtins.bool = ...,
+        with_drift: _builtins.bool = ...,
+        all_usages: _builtins.bool = ...,
+        attestations: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["group_by", b"group_by", "include_usages", b"include_usages", "sampling", b"sampling", "skip_drift", b"skip_drift", "word_scoring", b"word_scoring"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["all_usages", b"all_usages", "attestations", b"attestations", "group_by", b"group_by", "include_usages", b"include_usages", "sampling", b"sampling", "skip_drift", b"skip_drift", "with_drift", b"with_drift", "word_scoring", b"word_scoring"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -498,10 +567,15 @@ class Term(_message.Message):
 
     WORD_FIELD_NUMBER: _builtins.int
     FORMS_FIELD_NUMBER: _builtins.int
+    SENSES_FIELD_NUMBER: _builtins.int
     word: _builtins.str
     """As in WordChangeRequest."""
     @_builtins.property
     def forms(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As in WordChangeRequest."""
+
+    @_builtins.property
+    def senses(self) -> _containers.RepeatedCompositeFieldContainer[Global___LabelledUsage]:
         """As in WordChangeRequest."""
 
     def __init__(
@@ -509,10 +583,11 @@ class Term(_message.Message):
         *,
         word: _builtins.str = ...,
         forms: _abc.Iterable[_builtins.str] | None = ...,
+        senses: _abc.Iterable[Global___LabelledUsage] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["forms", b"forms", "word", b"word"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["forms", b"forms", "senses", b"senses", "word", b"word"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -542,7 +617,7 @@ class CompareWordsRequest(_message.Message):
 
     @_builtins.property
     def periods(self) -> _containers.RepeatedCompositeFieldContainer[Global___Period]:
-        """Two or more, with years."""
+        """Two or more, which select from the corpus."""
 
     @_builtins.property
     def options(self) -> Global___Options:
@@ -622,7 +697,7 @@ class ScanRequest(_message.Message):
     """Decides the division of the documents too."""
     @_builtins.property
     def periods(self) -> _containers.RepeatedCompositeFieldContainer[Global___Period]:
-        """Two or more, with years."""
+        """Two or more, which select from the corpus."""
 
     @_builtins.property
     def options(self) -> Global___Options:
@@ -687,31 +762,65 @@ Global___ScanResponse: _TypeAlias = ScanResponse  # noqa: Y015
 
 @_typing.final
 class Period(_message.Message):
-    """A stretch of time."""
+    """One side of a comparison: a stretch of time, a group of documents, or both."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     LABEL_FIELD_NUMBER: _builtins.int
     YEARS_FIELD_NUMBER: _builtins.int
+    WHERE_FIELD_NUMBER: _builtins.int
     label: _builtins.str
-    """Names the period in the result. By default its years."""
+    """Names the period in the result. By default its years and conditions."""
     @_builtins.property
     def years(self) -> Global___YearRange:
         """Selects documents of the server's corpus."""
+
+    @_builtins.property
+    def where(self) -> _containers.RepeatedCompositeFieldContainer[Global___Condition]:
+        """Selects the documents of the server's corpus that meet every one of these conditions."""
 
     def __init__(
         self,
         *,
         label: _builtins.str = ...,
         years: Global___YearRange | None = ...,
+        where: _abc.Iterable[Global___Condition] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["years", b"years"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["label", b"label", "years", b"years"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["label", b"label", "where", b"where", "years", b"years"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Period: _TypeAlias = Period  # noqa: Y015
+
+@_typing.final
+class Condition(_message.Message):
+    """A document meets the condition if its metadata has any of the values in the column."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COLUMN_FIELD_NUMBER: _builtins.int
+    VALUES_FIELD_NUMBER: _builtins.int
+    column: _builtins.str
+    """A column of the corpus's metadata, such as "party"."""
+    @_builtins.property
+    def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Letter case is ignored."""
+
+    def __init__(
+        self,
+        *,
+        column: _builtins.str = ...,
+        values: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["column", b"column", "values", b"values"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Condition: _TypeAlias = Condition  # noqa: Y015
 
 @_typing.final
 class YearRange(_message.Message):
@@ -811,7 +920,7 @@ Global___WordChangeResponse: _TypeAlias = WordChangeResponse  # noqa: Y015
 
 @_typing.final
 class Progress(_message.Message):
-    """Counts usages to encode. What is cached is not counted, and a scan revises its total once."""
+    """Counts the usages to read. A scan, and a search for attestations, revise the total as they go."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -852,25 +961,28 @@ class WordChangeResult(_message.Message):
     METHOD_FIELD_NUMBER: _builtins.int
     CORPUS_FIELD_NUMBER: _builtins.int
     LEAD_FIELD_NUMBER: _builtins.int
+    OVER_TIME_FIELD_NUMBER: _builtins.int
     word: _builtins.str
     """The word as it was asked for."""
     verdict: _builtins.str
     """"changed", "ordinary drift", "no evidence of change", "too few documents" or "too few
-    usages". Absent without a corpus, or if it has too few reference words.
+    usages". It is the verdict of the comparison `lead`, and no other comparison has a stronger one.
     """
     turning_point: _builtins.str
-    """With three periods or more, the first one after the likeliest turn. A stable word has one too."""
+    """For a word that changed over three periods or more, the first period after the likeliest turn."""
     lead: _builtins.int
-    """The position in `comparisons` of the one behind the verdict: the largest shift that is
-    significant and rests on enough documents, or failing that the largest.
+    """The position in `comparisons` of the one behind the verdict: of those with the strongest
+    verdict, the one with the largest `change`.
     """
+    over_time: _builtins.bool
+    """Whether the periods follow each other in time. If not they are groups, which only differ."""
     @_builtins.property
     def model(self) -> Global___ModelStamp:
         """What produced the scores."""
 
     @_builtins.property
     def periods(self) -> _containers.RepeatedCompositeFieldContainer[Global___PeriodSummary]:
-        """In the order of time for a corpus, and else as given."""
+        """In the order of time where they differ only in their years, and else as given."""
 
     @_builtins.property
     def comparisons(self) -> _containers.RepeatedCompositeFieldContainer[Global___Comparison]:
@@ -878,11 +990,11 @@ class WordChangeResult(_message.Message):
 
     @_builtins.property
     def drift(self) -> Global___Drift:
-        """Behind the verdict: the word's largest shift among the reference words' largest."""
+        """With `with_drift`: the shift of `lead`, among each reference word's largest."""
 
     @_builtins.property
     def senses(self) -> _containers.RepeatedCompositeFieldContainer[Global___Sense]:
-        """Commonest first. None from a cross-encoder."""
+        """The caller's own first, in the order given, and then the commonest. None from a cross-encoder."""
 
     @_builtins.property
     def method(self) -> Global___Method:
@@ -906,10 +1018,11 @@ class WordChangeResult(_message.Message):
         method: Global___Method | None = ...,
         corpus: Global___CorpusStamp | None = ...,
         lead: _builtins.int = ...,
+        over_time: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_turning_point", b"_turning_point", "_verdict", b"_verdict", "corpus", b"corpus", "drift", b"drift", "method", b"method", "model", b"model", "turning_point", b"turning_point", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_turning_point", b"_turning_point", "_verdict", b"_verdict", "comparisons", b"comparisons", "corpus", b"corpus", "drift", b"drift", "lead", b"lead", "method", b"method", "model", b"model", "periods", b"periods", "senses", b"senses", "turning_point", b"turning_point", "verdict", b"verdict", "word", b"word"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_turning_point", b"_turning_point", "_verdict", b"_verdict", "comparisons", b"comparisons", "corpus", b"corpus", "drift", b"drift", "lead", b"lead", "method", b"method", "model", b"model", "over_time", b"over_time", "periods", b"periods", "senses", b"senses", "turning_point", b"turning_point", "verdict", b"verdict", "word", b"word"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__turning_point: _TypeAlias = _typing.Literal["turning_point"]  # noqa: Y015
     _WhichOneofArgType__turning_point: _TypeAlias = _typing.Literal["_turning_point", b"_turning_point"]  # noqa: Y015
@@ -934,6 +1047,9 @@ class Method(_message.Message):
     TESTS_FIELD_NUMBER: _builtins.int
     SEARCHED_WORDS_FIELD_NUMBER: _builtins.int
     DIVIDED_DOCUMENTS_FIELD_NUMBER: _builtins.int
+    GROUP_BY_FIELD_NUMBER: _builtins.int
+    ALL_USAGES_FIELD_NUMBER: _builtins.int
+    CHANGE_THRESHOLD_FIELD_NUMBER: _builtins.int
     sample_size: _builtins.int
     """The most usages of a period."""
     permutations: _builtins.int
@@ -945,7 +1061,15 @@ class Method(_message.Message):
     searched_words: _builtins.int
     """In a scan, the words of the first pass."""
     divided_documents: _builtins.bool
-    """In a scan, whether a period had so few documents that they were divided in blocks."""
+    """In a scan, whether a period had so few documents or groups that some sentences of each chose
+    the words, and the others tested them.
+    """
+    group_by: _builtins.str
+    """The metadata column whose groups were resampled. Absent where documents were."""
+    all_usages: _builtins.bool
+    """Whether every usage got a sense. Figures over pairs then rest on `sample_size` usages a period."""
+    change_threshold: _builtins.float
+    """The `change` from which a significant difference in senses is called "changed"."""
     def __init__(
         self,
         *,
@@ -955,13 +1079,21 @@ class Method(_message.Message):
         tests: _builtins.int = ...,
         searched_words: _builtins.int | None = ...,
         divided_documents: _builtins.bool = ...,
+        group_by: _builtins.str | None = ...,
+        all_usages: _builtins.bool = ...,
+        change_threshold: _builtins.float = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_searched_words", b"_searched_words", "searched_words", b"searched_words"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_group_by", b"_group_by", "_searched_words", b"_searched_words", "group_by", b"group_by", "searched_words", b"searched_words"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_searched_words", b"_searched_words", "bootstraps", b"bootstraps", "divided_documents", b"divided_documents", "permutations", b"permutations", "sample_size", b"sample_size", "searched_words", b"searched_words", "tests", b"tests"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_group_by", b"_group_by", "_searched_words", b"_searched_words", "all_usages", b"all_usages", "bootstraps", b"bootstraps", "change_threshold", b"change_threshold", "divided_documents", b"divided_documents", "group_by", b"group_by", "permutations", b"permutations", "sample_size", b"sample_size", "searched_words", b"searched_words", "tests", b"tests"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__group_by: _TypeAlias = _typing.Literal["group_by"]  # noqa: Y015
+    _WhichOneofArgType__group_by: _TypeAlias = _typing.Literal["_group_by", b"_group_by"]  # noqa: Y015
     _WhichOneofReturnType__searched_words: _TypeAlias = _typing.Literal["searched_words"]  # noqa: Y015
     _WhichOneofArgType__searched_words: _TypeAlias = _typing.Literal["_searched_words", b"_searched_words"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__group_by) -> _WhichOneofReturnType__group_by | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__searched_words) -> _WhichOneofReturnType__searched_words | None: ...
 
 Global___Method: _TypeAlias = Method  # noqa: Y015
@@ -1023,7 +1155,7 @@ class Drift(_message.Message):
     spread: _builtins.float
     """Their median absolute deviation, scaled to a standard deviation."""
     line: _builtins.float
-    """A shift above it stands out."""
+    """A shift above it stands out among those of the reference words."""
     share_over_line: _builtins.float
     """The share of the reference words that are above the line."""
     percentile: _builtins.float
@@ -1055,17 +1187,35 @@ class Sense(_message.Message):
     COUNTS_FIELD_NUMBER: _builtins.int
     COLLOCATES_FIELD_NUMBER: _builtins.int
     QUOTATIONS_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    SHARES_FIELD_NUMBER: _builtins.int
+    FIRST_ATTESTATION_FIELD_NUMBER: _builtins.int
+    LAST_ATTESTATION_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The caller's name for the sense. Absent for a sense that the model found."""
     @_builtins.property
     def counts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Its usages in each period's sample, in the order of `periods`."""
 
     @_builtins.property
     def collocates(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Words that stand near this sense more than near the others."""
+        """Content words that stand near this sense more than near the others. The first few label it."""
 
     @_builtins.property
     def quotations(self) -> _containers.RepeatedCompositeFieldContainer[Global___Quotation]:
-        """Typical usages, oldest first."""
+        """The usages that have this sense most surely, the surest first."""
+
+    @_builtins.property
+    def shares(self) -> _containers.RepeatedCompositeFieldContainer[Global___Share]:
+        """Its share of each period's sample, in the order of `periods`."""
+
+    @_builtins.property
+    def first_attestation(self) -> Global___Quotation:
+        """With `attestations`, the earliest usage in the periods that surely has this sense."""
+
+    @_builtins.property
+    def last_attestation(self) -> Global___Quotation:
+        """With `attestations`, the latest."""
 
     def __init__(
         self,
@@ -1073,18 +1223,54 @@ class Sense(_message.Message):
         counts: _abc.Iterable[_builtins.int] | None = ...,
         collocates: _abc.Iterable[_builtins.str] | None = ...,
         quotations: _abc.Iterable[Global___Quotation] | None = ...,
+        name: _builtins.str | None = ...,
+        shares: _abc.Iterable[Global___Share] | None = ...,
+        first_attestation: Global___Quotation | None = ...,
+        last_attestation: Global___Quotation | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_name", b"_name", "first_attestation", b"first_attestation", "last_attestation", b"last_attestation", "name", b"name"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collocates", b"collocates", "counts", b"counts", "quotations", b"quotations"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_name", b"_name", "collocates", b"collocates", "counts", b"counts", "first_attestation", b"first_attestation", "last_attestation", b"last_attestation", "name", b"name", "quotations", b"quotations", "shares", b"shares"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__name: _TypeAlias = _typing.Literal["name"]  # noqa: Y015
+    _WhichOneofArgType__name: _TypeAlias = _typing.Literal["_name", b"_name"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__name) -> _WhichOneofReturnType__name | None: ...
 
 Global___Sense: _TypeAlias = Sense  # noqa: Y015
 
 @_typing.final
+class Share(_message.Message):
+    """The part of a period's sampled usages that have a sense."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VALUE_FIELD_NUMBER: _builtins.int
+    INTERVAL_FIELD_NUMBER: _builtins.int
+    value: _builtins.float
+    """From 0 to 1. Absent for a period with too few usages."""
+    @_builtins.property
+    def interval(self) -> Global___Interval:
+        """Wilson's interval, widened for usages that share a document or a group."""
+
+    def __init__(
+        self,
+        *,
+        value: _builtins.float | None = ...,
+        interval: Global___Interval | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_value", b"_value", "interval", b"interval", "value", b"value"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_value", b"_value", "interval", b"interval", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__value: _TypeAlias = _typing.Literal["value"]  # noqa: Y015
+    _WhichOneofArgType__value: _TypeAlias = _typing.Literal["_value", b"_value"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__value) -> _WhichOneofReturnType__value | None: ...
+
+Global___Share: _TypeAlias = Share  # noqa: Y015
+
+@_typing.final
 class Interval(_message.Message):
-    """95%, by a percentile bootstrap over documents."""
+    """A 95% interval, which allows for usages that share a document or a group."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1134,6 +1320,26 @@ class PeriodSummary(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class FormsNotTakenEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     LABEL_FIELD_NUMBER: _builtins.int
     FOUND_FIELD_NUMBER: _builtins.int
     USED_FIELD_NUMBER: _builtins.int
@@ -1145,6 +1351,12 @@ class PeriodSummary(_message.Message):
     PHRASE_FIELD_NUMBER: _builtins.int
     PHRASE_SHARE_FIELD_NUMBER: _builtins.int
     USAGES_FIELD_NUMBER: _builtins.int
+    COPIES_FIELD_NUMBER: _builtins.int
+    FORMS_NOT_TAKEN_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    PER_MILLION_FIELD_NUMBER: _builtins.int
+    PER_MILLION_INTERVAL_FIELD_NUMBER: _builtins.int
+    YEARS_FIELD_NUMBER: _builtins.int
     label: _builtins.str
     """The period's label."""
     found: _builtins.int
@@ -1152,7 +1364,7 @@ class PeriodSummary(_message.Message):
     used: _builtins.int
     """Usages in the sample."""
     documents: _builtins.int
-    """Documents in the sample."""
+    """Documents in the sample, or groups where `Method.group_by` is set."""
     left_out_count: _builtins.int
     """How many usages could not be read."""
     name_share: _builtins.float
@@ -1161,6 +1373,12 @@ class PeriodSummary(_message.Message):
     """The commonest phrase of the word and a neighbour that is no function word."""
     phrase_share: _builtins.float
     """The share of the sample that has that phrase."""
+    copies: _builtins.int
+    """Usages that were set aside as reprints, near-copies or boilerplate. `found` is without them."""
+    words: _builtins.int
+    """The running words of the period, in a corpus."""
+    per_million: _builtins.float
+    """`found` for each million of those."""
     @_builtins.property
     def forms(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """How often each form of the word was found, in lower case."""
@@ -1172,6 +1390,18 @@ class PeriodSummary(_message.Message):
     @_builtins.property
     def usages(self) -> _containers.RepeatedCompositeFieldContainer[Global___Quotation]:
         """The sample, if it was asked for."""
+
+    @_builtins.property
+    def forms_not_taken(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """Forms that may belong to the word but were not taken, with their counts."""
+
+    @_builtins.property
+    def per_million_interval(self) -> Global___Interval:
+        """Of `per_million`."""
+
+    @_builtins.property
+    def years(self) -> Global___YearRange:
+        """The years that selected the period from the corpus."""
 
     def __init__(
         self,
@@ -1187,14 +1417,29 @@ class PeriodSummary(_message.Message):
         phrase: _builtins.str | None = ...,
         phrase_share: _builtins.float = ...,
         usages: _abc.Iterable[Global___Quotation] | None = ...,
+        copies: _builtins.int = ...,
+        forms_not_taken: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        words: _builtins.int | None = ...,
+        per_million: _builtins.float | None = ...,
+        per_million_interval: Global___Interval | None = ...,
+        years: Global___YearRange | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_phrase", b"_phrase", "phrase", b"phrase"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_per_million", b"_per_million", "_phrase", b"_phrase", "_words", b"_words", "per_million", b"per_million", "per_million_interval", b"per_million_interval", "phrase", b"phrase", "words", b"words", "years", b"years"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_phrase", b"_phrase", "documents", b"documents", "forms", b"forms", "found", b"found", "label", b"label", "left_out", b"left_out", "left_out_count", b"left_out_count", "name_share", b"name_share", "phrase", b"phrase", "phrase_share", b"phrase_share", "usages", b"usages", "used", b"used"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_per_million", b"_per_million", "_phrase", b"_phrase", "_words", b"_words", "copies", b"copies", "documents", b"documents", "forms", b"forms", "forms_not_taken", b"forms_not_taken", "found", b"found", "label", b"label", "left_out", b"left_out", "left_out_count", b"left_out_count", "name_share", b"name_share", "per_million", b"per_million", "per_million_interval", b"per_million_interval", "phrase", b"phrase", "phrase_share", b"phrase_share", "usages", b"usages", "used", b"used", "words", b"words", "years", b"years"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__per_million: _TypeAlias = _typing.Literal["per_million"]  # noqa: Y015
+    _WhichOneofArgType__per_million: _TypeAlias = _typing.Literal["_per_million", b"_per_million"]  # noqa: Y015
     _WhichOneofReturnType__phrase: _TypeAlias = _typing.Literal["phrase"]  # noqa: Y015
     _WhichOneofArgType__phrase: _TypeAlias = _typing.Literal["_phrase", b"_phrase"]  # noqa: Y015
+    _WhichOneofReturnType__words: _TypeAlias = _typing.Literal["words"]  # noqa: Y015
+    _WhichOneofArgType__words: _TypeAlias = _typing.Literal["_words", b"_words"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__per_million) -> _WhichOneofReturnType__per_million | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__phrase) -> _WhichOneofReturnType__phrase | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__words) -> _WhichOneofReturnType__words | None: ...
 
 Global___PeriodSummary: _TypeAlias = PeriodSummary  # noqa: Y015
 
@@ -1253,6 +1498,10 @@ class Comparison(_message.Message):
     SENSE_CHANGE_FIELD_NUMBER: _builtins.int
     GAINED_FIELD_NUMBER: _builtins.int
     LOST_FIELD_NUMBER: _builtins.int
+    CHANGE_FIELD_NUMBER: _builtins.int
+    CHANGE_INTERVAL_FIELD_NUMBER: _builtins.int
+    EXPLANATION_FIELD_NUMBER: _builtins.int
+    FLAG_CAUSES_FIELD_NUMBER: _builtins.int
     earlier: _builtins.str
     """The earlier period's label."""
     later: _builtins.str
@@ -1266,7 +1515,7 @@ class Comparison(_message.Message):
     shift: _builtins.float
     """The mean of the two within scores, minus `compare`. About 0 for a stable word."""
     p_value: _builtins.float
-    """The chance of so large a shift if documents were dealt to the periods at random."""
+    """The chance of so large a difference if documents, or groups, fell to the periods at random."""
     few_documents: _builtins.bool
     """Whether a period had under five documents, so that runs of usages stood in for them."""
     reason: _builtins.str
@@ -1279,6 +1528,12 @@ class Comparison(_message.Message):
     """The pairs across the periods under the chosen word scoring. For "mean", it is `compare`."""
     sense_change: _builtins.float
     """The Jensen-Shannon distance between the periods' sense shares, from 0 to 1."""
+    change: _builtins.float
+    """The headline figure: how far the periods' senses lie apart, from 0 to 1. About 0 for a stable
+    word, however ambiguous.
+    """
+    explanation: _builtins.str
+    """One plain sentence that gives the reason for the verdict."""
     @_builtins.property
     def earlier_quotation(self) -> Global___Quotation:
         """The usage that sets the earlier period apart most."""
@@ -1305,7 +1560,7 @@ class Comparison(_message.Message):
 
     @_builtins.property
     def drift(self) -> Global___Drift:
-        """The shift among those of reference words between the same two periods."""
+        """With `with_drift`: the shift among those of reference words between the same two periods."""
 
     @_builtins.property
     def flags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -1315,11 +1570,21 @@ class Comparison(_message.Message):
 
     @_builtins.property
     def gained(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """Positions in `senses` of those that the later period has and the earlier lacks."""
+        """Positions in `senses` of those that the later period has and the earlier all but lacks. Each
+        has passed a test, and there are none unless the verdict is "changed".
+        """
 
     @_builtins.property
     def lost(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The other way round."""
+
+    @_builtins.property
+    def change_interval(self) -> Global___Interval:
+        """Of `change`."""
+
+    @_builtins.property
+    def flag_causes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For each of `flags`, one plain sentence that names its cause."""
 
     def __init__(
         self,
@@ -1347,11 +1612,17 @@ class Comparison(_message.Message):
         sense_change: _builtins.float | None = ...,
         gained: _abc.Iterable[_builtins.int] | None = ...,
         lost: _abc.Iterable[_builtins.int] | None = ...,
+        change: _builtins.float | None = ...,
+        change_interval: Global___Interval | None = ...,
+        explanation: _builtins.str = ...,
+        flag_causes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_compare", b"_compare", "_p_value", b"_p_value", "_q_value", b"_q_value", "_reason", b"_reason", "_sense_change", b"_sense_change", "_shift", b"_shift", "_verdict", b"_verdict", "_within_earlier", b"_within_earlier", "_within_later", b"_within_later", "_word_score", b"_word_score", "compare", b"compare", "compare_interval", b"compare_interval", "drift", b"drift", "earlier_quotation", b"earlier_quotation", "later_quotation", b"later_quotation", "p_value", b"p_value", "q_value", b"q_value", "reason", b"reason", "sense_change", b"sense_change", "shift", b"shift", "shift_interval", b"shift_interval", "verdict", b"verdict", "within_earlier", b"within_earlier", "within_earlier_interval", b"within_earlier_interval", "within_later", b"within_later", "within_later_interval", b"within_later_interval", "word_score", b"word_score"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_change", b"_change", "_compare", b"_compare", "_p_value", b"_p_value", "_q_value", b"_q_value", "_reason", b"_reason", "_sense_change", b"_sense_change", "_shift", b"_shift", "_verdict", b"_verdict", "_within_earlier", b"_within_earlier", "_within_later", b"_within_later", "_word_score", b"_word_score", "change", b"change", "change_interval", b"change_interval", "compare", b"compare", "compare_interval", b"compare_interval", "drift", b"drift", "earlier_quotation", b"earlier_quotation", "later_quotation", b"later_quotation", "p_value", b"p_value", "q_value", b"q_value", "reason", b"reason", "sense_change", b"sense_change", "shift", b"shift", "shift_interval", b"shift_interval", "verdict", b"verdict", "within_earlier", b"within_earlier", "within_earlier_interval", b"within_earlier_interval", "within_later", b"within_later", "within_later_interval", b"within_later_interval", "word_score", b"word_score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_compare", b"_compare", "_p_value", b"_p_value", "_q_value", b"_q_value", "_reason", b"_reason", "_sense_change", b"_sense_change", "_shift", b"_shift", "_verdict", b"_verdict", "_within_earlier", b"_within_earlier", "_within_later", b"_within_later", "_word_score", b"_word_score", "compare", b"compare", "compare_interval", b"compare_interval", "drift", b"drift", "earlier", b"earlier", "earlier_quotation", b"earlier_quotation", "few_documents", b"few_documents", "flags", b"flags", "gained", b"gained", "later", b"later", "later_quotation", b"later_quotation", "lost", b"lost", "p_value", b"p_value", "q_value", b"q_value", "reason", b"reason", "sense_change", b"sense_change", "shift", b"shift", "shift_interval", b"shift_interval", "verdict", b"verdict", "within_earlier", b"within_earlier", "within_earlier_interval", b"within_earlier_interval", "within_later", b"within_later", "within_later_interval", b"within_later_interval", "word_score", b"word_score"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_change", b"_change", "_compare", b"_compare", "_p_value", b"_p_value", "_q_value", b"_q_value", "_reason", b"_reason", "_sense_change", b"_sense_change", "_shift", b"_shift", "_verdict", b"_verdict", "_within_earlier", b"_within_earlier", "_within_later", b"_within_later", "_word_score", b"_word_score", "change", b"change", "change_interval", b"change_interval", "compare", b"compare", "compare_interval", b"compare_interval", "drift", b"drift", "earlier", b"earlier", "earlier_quotation", b"earlier_quotation", "explanation", b"explanation", "few_documents", b"few_documents", "flag_causes", b"flag_causes", "flags", b"flags", "gained", b"gained", "later", b"later", "later_quotation", b"later_quotation", "lost", b"lost", "p_value", b"p_value", "q_value", b"q_value", "reason", b"reason", "sense_change", b"sense_change", "shift", b"shift", "shift_interval", b"shift_interval", "verdict", b"verdict", "within_earlier", b"within_earlier", "within_earlier_interval", b"within_earlier_interval", "within_later", b"within_later", "within_later_interval", b"within_later_interval", "word_score", b"word_score"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__change: _TypeAlias = _typing.Literal["change"]  # noqa: Y015
+    _WhichOneofArgType__change: _TypeAlias = _typing.Literal["_change", b"_change"]  # noqa: Y015
     _WhichOneofReturnType__compare: _TypeAlias = _typing.Literal["compare"]  # noqa: Y015
     _WhichOneofArgType__compare: _TypeAlias = _typing.Literal["_compare", b"_compare"]  # noqa: Y015
     _WhichOneofReturnType__p_value: _TypeAlias = _typing.Literal["p_value"]  # noqa: Y015
@@ -1372,6 +1643,8 @@ class Comparison(_message.Message):
     _WhichOneofArgType__within_later: _TypeAlias = _typing.Literal["_within_later", b"_within_later"]  # noqa: Y015
     _WhichOneofReturnType__word_score: _TypeAlias = _typing.Literal["word_score"]  # noqa: Y015
     _WhichOneofArgType__word_score: _TypeAlias = _typing.Literal["_word_score", b"_word_score"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__change) -> _WhichOneofReturnType__change | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__compare) -> _WhichOneofReturnType__compare | None: ...
     @_typing.overload
@@ -1426,12 +1699,26 @@ class Quotation(_message.Message):
     LAST_YEAR_FIELD_NUMBER: _builtins.int
     METADATA_FIELD_NUMBER: _builtins.int
     SENSE_FIELD_NUMBER: _builtins.int
+    CONFIDENCE_FIELD_NUMBER: _builtins.int
+    LABELLED_BY_FIELD_NUMBER: _builtins.int
+    X_FIELD_NUMBER: _builtins.int
+    Y_FIELD_NUMBER: _builtins.int
     year: _builtins.int
     """The document's year, for a usage from the corpus."""
     last_year: _builtins.int
     """The last year, for a document that spans several."""
     sense: _builtins.int
     """A position in `senses`."""
+    confidence: _builtins.float
+    """How surely the usage has that sense and no other, from 0 to 1. It is 1 for the caller's label."""
+    labelled_by: _builtins.str
+    """Who gave the sense: "user" or "model"."""
+    x: _builtins.float
+    """With `include_usages`, the usage's place on a map on which alike usages lie close together.
+    Both axes run from 0 to 1, and mean nothing in themselves.
+    """
+    y: _builtins.float
+    """See `x`."""
     @_builtins.property
     def usage(self) -> Global___Usage:
         """The text, the word's offsets in it and the document. A text of over 2,500 characters is cut
@@ -1450,25 +1737,335 @@ class Quotation(_message.Message):
         last_year: _builtins.int | None = ...,
         metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         sense: _builtins.int | None = ...,
+        confidence: _builtins.float | None = ...,
+        labelled_by: _builtins.str | None = ...,
+        x: _builtins.float | None = ...,
+        y: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_last_year", b"_last_year", "_sense", b"_sense", "_year", b"_year", "last_year", b"last_year", "sense", b"sense", "usage", b"usage", "year", b"year"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_labelled_by", b"_labelled_by", "_last_year", b"_last_year", "_sense", b"_sense", "_x", b"_x", "_y", b"_y", "_year", b"_year", "confidence", b"confidence", "labelled_by", b"labelled_by", "last_year", b"last_year", "sense", b"sense", "usage", b"usage", "x", b"x", "y", b"y", "year", b"year"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_last_year", b"_last_year", "_sense", b"_sense", "_year", b"_year", "last_year", b"last_year", "metadata", b"metadata", "sense", b"sense", "usage", b"usage", "year", b"year"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_labelled_by", b"_labelled_by", "_last_year", b"_last_year", "_sense", b"_sense", "_x", b"_x", "_y", b"_y", "_year", b"_year", "confidence", b"confidence", "labelled_by", b"labelled_by", "last_year", b"last_year", "metadata", b"metadata", "sense", b"sense", "usage", b"usage", "x", b"x", "y", b"y", "year", b"year"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__confidence: _TypeAlias = _typing.Literal["confidence"]  # noqa: Y015
+    _WhichOneofArgType__confidence: _TypeAlias = _typing.Literal["_confidence", b"_confidence"]  # noqa: Y015
+    _WhichOneofReturnType__labelled_by: _TypeAlias = _typing.Literal["labelled_by"]  # noqa: Y015
+    _WhichOneofArgType__labelled_by: _TypeAlias = _typing.Literal["_labelled_by", b"_labelled_by"]  # noqa: Y015
     _WhichOneofReturnType__last_year: _TypeAlias = _typing.Literal["last_year"]  # noqa: Y015
     _WhichOneofArgType__last_year: _TypeAlias = _typing.Literal["_last_year", b"_last_year"]  # noqa: Y015
     _WhichOneofReturnType__sense: _TypeAlias = _typing.Literal["sense"]  # noqa: Y015
     _WhichOneofArgType__sense: _TypeAlias = _typing.Literal["_sense", b"_sense"]  # noqa: Y015
+    _WhichOneofReturnType__x: _TypeAlias = _typing.Literal["x"]  # noqa: Y015
+    _WhichOneofArgType__x: _TypeAlias = _typing.Literal["_x", b"_x"]  # noqa: Y015
+    _WhichOneofReturnType__y: _TypeAlias = _typing.Literal["y"]  # noqa: Y015
+    _WhichOneofArgType__y: _TypeAlias = _typing.Literal["_y", b"_y"]  # noqa: Y015
     _WhichOneofReturnType__year: _TypeAlias = _typing.Literal["year"]  # noqa: Y015
     _WhichOneofArgType__year: _TypeAlias = _typing.Literal["_year", b"_year"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__confidence) -> _WhichOneofReturnType__confidence | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__labelled_by) -> _WhichOneofReturnType__labelled_by | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__last_year) -> _WhichOneofReturnType__last_year | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__sense) -> _WhichOneofReturnType__sense | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__x) -> _WhichOneofReturnType__x | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__y) -> _WhichOneofReturnType__y | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__year) -> _WhichOneofReturnType__year | None: ...
 
 Global___Quotation: _TypeAlias = Quotation  # noqa: Y015
+
+@_typing.final
+class ConcordanceRequest(_message.Message):
+    """A word to list from the server's corpus."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TERM_FIELD_NUMBER: _builtins.int
+    PERIODS_FIELD_NUMBER: _builtins.int
+    SORT_FIELD_NUMBER: _builtins.int
+    CONTEXT_FIELD_NUMBER: _builtins.int
+    sort: _builtins.str
+    """"date" (the default), or "left" or "right" for the words on that side."""
+    context: _builtins.int
+    """How many more sentences to give on each side of a usage's own."""
+    @_builtins.property
+    def term(self) -> Global___Term:
+        """The word. Its `senses` are not read."""
+
+    @_builtins.property
+    def periods(self) -> _containers.RepeatedCompositeFieldContainer[Global___Period]:
+        """The parts of the corpus to search. None means all of it."""
+
+    def __init__(
+        self,
+        *,
+        term: Global___Term | None = ...,
+        periods: _abc.Iterable[Global___Period] | None = ...,
+        sort: _builtins.str = ...,
+        context: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["term", b"term"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["context", b"context", "periods", b"periods", "sort", b"sort", "term", b"term"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ConcordanceRequest: _TypeAlias = ConcordanceRequest  # noqa: Y015
+
+@_typing.final
+class ConcordanceResponse(_message.Message):
+    """The next usages."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LINES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___ConcordanceLine]:
+        """In the order asked for."""
+
+    def __init__(
+        self,
+        *,
+        lines: _abc.Iterable[Global___ConcordanceLine] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lines", b"lines"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ConcordanceResponse: _TypeAlias = ConcordanceResponse  # noqa: Y015
+
+@_typing.final
+class ConcordanceLine(_message.Message):
+    """One usage in a concordance."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class MetadataEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    USAGE_FIELD_NUMBER: _builtins.int
+    WORD_FIELD_NUMBER: _builtins.int
+    FORM_FIELD_NUMBER: _builtins.int
+    PERIOD_FIELD_NUMBER: _builtins.int
+    YEAR_FIELD_NUMBER: _builtins.int
+    LAST_YEAR_FIELD_NUMBER: _builtins.int
+    METADATA_FIELD_NUMBER: _builtins.int
+    IS_COPY_FIELD_NUMBER: _builtins.int
+    word: _builtins.str
+    """The word as it was asked for."""
+    form: _builtins.str
+    """The form that was found, as `forms` spells it."""
+    period: _builtins.str
+    """The label of the usage's period."""
+    year: _builtins.int
+    """The document's year."""
+    last_year: _builtins.int
+    """The last year, for a document that spans several."""
+    is_copy: _builtins.bool
+    """Whether it repeats an earlier usage of its period. Counts and studies set such copies aside."""
+    @_builtins.property
+    def usage(self) -> Global___Usage:
+        """The text, the word's offsets in it and the document."""
+
+    @_builtins.property
+    def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """The document's other columns: at most 20, each cut to 200 characters."""
+
+    def __init__(
+        self,
+        *,
+        usage: Global___Usage | None = ...,
+        word: _builtins.str = ...,
+        form: _builtins.str = ...,
+        period: _builtins.str = ...,
+        year: _builtins.int = ...,
+        last_year: _builtins.int | None = ...,
+        metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        is_copy: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_last_year", b"_last_year", "last_year", b"last_year", "usage", b"usage"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_last_year", b"_last_year", "form", b"form", "is_copy", b"is_copy", "last_year", b"last_year", "metadata", b"metadata", "period", b"period", "usage", b"usage", "word", b"word", "year", b"year"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__last_year: _TypeAlias = _typing.Literal["last_year"]  # noqa: Y015
+    _WhichOneofArgType__last_year: _TypeAlias = _typing.Literal["_last_year", b"_last_year"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__last_year) -> _WhichOneofReturnType__last_year | None: ...
+
+Global___ConcordanceLine: _TypeAlias = ConcordanceLine  # noqa: Y015
+
+@_typing.final
+class CountFormsRequest(_message.Message):
+    """A word to count in the server's corpus."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TERM_FIELD_NUMBER: _builtins.int
+    PERIODS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def term(self) -> Global___Term:
+        """The word. Its `senses` are not read."""
+
+    @_builtins.property
+    def periods(self) -> _containers.RepeatedCompositeFieldContainer[Global___Period]:
+        """The parts of the corpus to count in. None means all of it."""
+
+    def __init__(
+        self,
+        *,
+        term: Global___Term | None = ...,
+        periods: _abc.Iterable[Global___Period] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["term", b"term"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["periods", b"periods", "term", b"term"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CountFormsRequest: _TypeAlias = CountFormsRequest  # noqa: Y015
+
+@_typing.final
+class CountFormsResponse(_message.Message):
+    """One for each period, in the order of `WordChangeResult.periods`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COUNTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def counts(self) -> Global___FormCounts:
+        """The period's counts."""
+
+    def __init__(
+        self,
+        *,
+        counts: Global___FormCounts | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CountFormsResponse: _TypeAlias = CountFormsResponse  # noqa: Y015
+
+@_typing.final
+class FormCounts(_message.Message):
+    """How often a word occurs in one period. The fields mean what they do in PeriodSummary."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class FormsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class FormsNotTakenEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    LABEL_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    FOUND_FIELD_NUMBER: _builtins.int
+    PER_MILLION_FIELD_NUMBER: _builtins.int
+    FORMS_FIELD_NUMBER: _builtins.int
+    FORMS_NOT_TAKEN_FIELD_NUMBER: _builtins.int
+    COPIES_FIELD_NUMBER: _builtins.int
+    CORPUS_FIELD_NUMBER: _builtins.int
+    label: _builtins.str
+    """The period's label."""
+    words: _builtins.int
+    """The running words of the period."""
+    found: _builtins.int
+    """The word's usages, without copies."""
+    per_million: _builtins.float
+    """Absent for a period without words."""
+    copies: _builtins.int
+    """Usages that were set aside as copies."""
+    @_builtins.property
+    def forms(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """How often each form was found."""
+
+    @_builtins.property
+    def forms_not_taken(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """Forms that may belong to the word but were not taken."""
+
+    @_builtins.property
+    def corpus(self) -> Global___CorpusStamp:
+        """Which texts were searched."""
+
+    def __init__(
+        self,
+        *,
+        label: _builtins.str = ...,
+        words: _builtins.int = ...,
+        found: _builtins.int = ...,
+        per_million: _builtins.float | None = ...,
+        forms: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        forms_not_taken: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        copies: _builtins.int = ...,
+        corpus: Global___CorpusStamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_per_million", b"_per_million", "corpus", b"corpus", "per_million", b"per_million"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_per_million", b"_per_million", "copies", b"copies", "corpus", b"corpus", "forms", b"forms", "forms_not_taken", b"forms_not_taken", "found", b"found", "label", b"label", "per_million", b"per_million", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__per_million: _TypeAlias = _typing.Literal["per_million"]  # noqa: Y015
+    _WhichOneofArgType__per_million: _TypeAlias = _typing.Literal["_per_million", b"_per_million"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__per_million) -> _WhichOneofReturnType__per_million | None: ...
+
+Global___FormCounts: _TypeAlias = FormCounts  # noqa: Y015
 
 @_typing.final
 class CompareContextsRequest(_message.Message):

@@ -60,6 +60,16 @@ class LexshiftServiceStub:
                 request_serializer=lexshift_dot_v1_dot_lexshift__pb2.ScanRequest.SerializeToString,
                 response_deserializer=lexshift_dot_v1_dot_lexshift__pb2.ScanResponse.FromString,
                 _registered_method=True)
+        self.Concordance = channel.unary_stream(
+                '/lexshift.v1.LexshiftService/Concordance',
+                request_serializer=lexshift_dot_v1_dot_lexshift__pb2.ConcordanceRequest.SerializeToString,
+                response_deserializer=lexshift_dot_v1_dot_lexshift__pb2.ConcordanceResponse.FromString,
+                _registered_method=True)
+        self.CountForms = channel.unary_stream(
+                '/lexshift.v1.LexshiftService/CountForms',
+                request_serializer=lexshift_dot_v1_dot_lexshift__pb2.CountFormsRequest.SerializeToString,
+                response_deserializer=lexshift_dot_v1_dot_lexshift__pb2.CountFormsResponse.FromString,
+                _registered_method=True)
         self.CompareContexts = channel.stream_stream(
                 '/lexshift.v1.LexshiftService/CompareContexts',
                 request_serializer=lexshift_dot_v1_dot_lexshift__pb2.CompareContextsRequest.SerializeToString,
@@ -109,6 +119,20 @@ class LexshiftServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Concordance(self, request, context):
+        """Lists every usage of a word in the server's corpus, in chunks. It needs no model.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CountForms(self, request, context):
+        """Counts each form of a word in each period of the server's corpus. It needs no model.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CompareContexts(self, request_iterator, context):
         """Tells how similar two words are in each of two passages. Each request gets one response, in
         order.
@@ -144,6 +168,16 @@ def add_LexshiftServiceServicer_to_server(servicer, server):
                     servicer.Scan,
                     request_deserializer=lexshift_dot_v1_dot_lexshift__pb2.ScanRequest.FromString,
                     response_serializer=lexshift_dot_v1_dot_lexshift__pb2.ScanResponse.SerializeToString,
+            ),
+            'Concordance': grpc.unary_stream_rpc_method_handler(
+                    servicer.Concordance,
+                    request_deserializer=lexshift_dot_v1_dot_lexshift__pb2.ConcordanceRequest.FromString,
+                    response_serializer=lexshift_dot_v1_dot_lexshift__pb2.ConcordanceResponse.SerializeToString,
+            ),
+            'CountForms': grpc.unary_stream_rpc_method_handler(
+                    servicer.CountForms,
+                    request_deserializer=lexshift_dot_v1_dot_lexshift__pb2.CountFormsRequest.FromString,
+                    response_serializer=lexshift_dot_v1_dot_lexshift__pb2.CountFormsResponse.SerializeToString,
             ),
             'CompareContexts': grpc.stream_stream_rpc_method_handler(
                     servicer.CompareContexts,
@@ -287,6 +321,60 @@ class LexshiftService:
             '/lexshift.v1.LexshiftService/Scan',
             lexshift_dot_v1_dot_lexshift__pb2.ScanRequest.SerializeToString,
             lexshift_dot_v1_dot_lexshift__pb2.ScanResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Concordance(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/lexshift.v1.LexshiftService/Concordance',
+            lexshift_dot_v1_dot_lexshift__pb2.ConcordanceRequest.SerializeToString,
+            lexshift_dot_v1_dot_lexshift__pb2.ConcordanceResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CountForms(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/lexshift.v1.LexshiftService/CountForms',
+            lexshift_dot_v1_dot_lexshift__pb2.CountFormsRequest.SerializeToString,
+            lexshift_dot_v1_dot_lexshift__pb2.CountFormsResponse.FromString,
             options,
             channel_credentials,
             insecure,

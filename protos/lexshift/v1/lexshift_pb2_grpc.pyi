@@ -49,6 +49,10 @@ class LexshiftServiceStub:
     """Searches the corpus's vocabulary for changed words. Candidates are chosen on a third of the
     documents, and tested on the rest. Sends progress, and then one result for each candidate.
     """
+    Concordance: _grpc.UnaryStreamMultiCallable[_lexshift_pb2.ConcordanceRequest, _lexshift_pb2.ConcordanceResponse]
+    """Lists every usage of a word in the server's corpus, in chunks. It needs no model."""
+    CountForms: _grpc.UnaryStreamMultiCallable[_lexshift_pb2.CountFormsRequest, _lexshift_pb2.CountFormsResponse]
+    """Counts each form of a word in each period of the server's corpus. It needs no model."""
     CompareContexts: _grpc.StreamStreamMultiCallable[_lexshift_pb2.CompareContextsRequest, _lexshift_pb2.CompareContextsResponse]
     """Tells how similar two words are in each of two passages. Each request gets one response, in
     order.
@@ -75,6 +79,10 @@ class LexshiftServiceAsyncStub(LexshiftServiceStub):
     """Searches the corpus's vocabulary for changed words. Candidates are chosen on a third of the
     documents, and tested on the rest. Sends progress, and then one result for each candidate.
     """
+    Concordance: _aio.UnaryStreamMultiCallable[_lexshift_pb2.ConcordanceRequest, _lexshift_pb2.ConcordanceResponse]  # type: ignore[assignment]
+    """Lists every usage of a word in the server's corpus, in chunks. It needs no model."""
+    CountForms: _aio.UnaryStreamMultiCallable[_lexshift_pb2.CountFormsRequest, _lexshift_pb2.CountFormsResponse]  # type: ignore[assignment]
+    """Counts each form of a word in each period of the server's corpus. It needs no model."""
     CompareContexts: _aio.StreamStreamMultiCallable[_lexshift_pb2.CompareContextsRequest, _lexshift_pb2.CompareContextsResponse]  # type: ignore[assignment]
     """Tells how similar two words are in each of two passages. Each request gets one response, in
     order.
@@ -128,6 +136,22 @@ class LexshiftServiceServicer(metaclass=_abc_1.ABCMeta):
         """Searches the corpus's vocabulary for changed words. Candidates are chosen on a third of the
         documents, and tested on the rest. Sends progress, and then one result for each candidate.
         """
+
+    @_abc_1.abstractmethod
+    def Concordance(
+        self,
+        request: _lexshift_pb2.ConcordanceRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_lexshift_pb2.ConcordanceResponse], _abc.AsyncIterator[_lexshift_pb2.ConcordanceResponse]]:
+        """Lists every usage of a word in the server's corpus, in chunks. It needs no model."""
+
+    @_abc_1.abstractmethod
+    def CountForms(
+        self,
+        request: _lexshift_pb2.CountFormsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_lexshift_pb2.CountFormsResponse], _abc.AsyncIterator[_lexshift_pb2.CountFormsResponse]]:
+        """Counts each form of a word in each period of the server's corpus. It needs no model."""
 
     @_abc_1.abstractmethod
     def CompareContexts(
