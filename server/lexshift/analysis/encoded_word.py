@@ -1,79 +1,101 @@
 """A word's samples, encoded once for all the comparisons between them."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import combinations
-from typing import Self
+from collections.abc import Sequence
+from itertools import accumulate, combinations, pairwise
 
 import numpy as np
 
-from lexshift.analysis.encoder import OnProgress
+from lexshift.analysis.encoder import OnProgress, OutputsBySequence
 from lexshift.analysis.pair_scorer import PairScorer
-from lexshift.analysis.samples import PeriodSample
-from lexshift.scoring.change import MIN_USAGES, ScoredPairs
+from lexshift.analysis.samples import PeriodSample, SampledUsage
+from lexshift.analysis.sense_vectors import common_form, sense_vectors
+from lexshift.scoring.change import MIN_USAGES
 from lexshift.scoring.pairing import Pairs, Scores
-from lexshift.scoring.senses import Clustering, Senses, find_senses
+from lexshift.scoring.resampling import Design
+from lexshift.scoring.sampling import Numbers
 from lexshift.text.batch import Outputs
-from lexshift.text.tokens import TokenSequence, Window
 
 
-@dataclass(frozen=True)
 class EncodedWord:
-    scorer: PairScorer
-    periods: Sequence[PeriodSample]
-    seed: int
-    outputs: Mapping[TokenSequence, Outputs]
+    """Holds every period's usages in one list, with what the model made of them."""
 
-    @classmethod
-    def encode(
-        cls, scorer: PairScorer, periods: Sequence[PeriodSample], seed: int, on_progress: OnProgress
-    ) -> Self:
-        word = cls(scorer, periods, seed, {})
-        couples = [two for two in combinations(range(len(periods)), 2) if word.has_enough(*two)]
-        sequences: dict[TokenSequence, None] = {}
-        if scorer.pairing.has_vectors and couples:
-            sequences = dict.fromkeys(word._single_sequences())  # small periods have senses too
-        else:
-            for two in couples:
-                sequences |= dict.fromkeys(word._sequences(*two))
-        return replace(word, outputs=scorer.encoder.encode(sequences, on_progress))
+    def __init__(
+        self,
+        word: str,
+        samples: Sequence[PeriodSample],
+        scorer: PairScorer,
+        seed: int,
+        on_progress: OnProgress | None = None,
+        with_senses: bool = True,
+    ) -> None:
+        self.word, self.samples, self.scorer, self.seed = word, samples, scorer, seed
+        self.usages = [usage for sample in samples for usage in sample.usages]
+        ends = [0, *accumulate(len(sample.usages) for sample in samples)]
+        # The part of `usages` that belongs to each period.
+        self.members = [slice(*two) for two in pairwise(ends)]
+        # These two stay empty for a cross-encoder, and for a word that cannot be compared.
+        self.form = ""
+        self.sense_vectors: Outputs | None = None
+        self._vectors: Outputs | None = None
+        self._pair_outputs: OutputsBySequence = {}
 
-    def has_enough(self, earlier: int, later: int) -> bool:
-        return min(len(self.periods[n].sample) for n in (earlier, later)) >= MIN_USAGES
+        comparable = [two for two in combinations(range(len(samples)), 2) if self.has_enough(*two)]
+        windows = [each.window for each in self.usages]
+        if comparable and scorer.pairing.has_vectors and not with_senses:
+            self._vectors = scorer.vectors(windows, on_progress)
+        elif comparable and scorer.pairing.has_vectors:
+            usages = [each.usage for each in self.usages]
+            self.form = common_form(word, usages)
+            self._vectors, self.sense_vectors = sense_vectors(
+                scorer, usages, self.form, on_progress, windows
+            )
+        elif comparable:
+            sequences = (
+                sequence
+                for two in comparable
+                for sequence in scorer.pairing.sequences(
+                    [each.window for each in self._paired_usages(*two)], self._pairs(scorer, *two)
+                )
+            )
+            self._pair_outputs = scorer.encoder.encode(sequences, on_progress)
 
-    def scored_pairs(self, earlier: int, later: int) -> ScoredPairs:
-        windows, pairs = self._plan(earlier, later)
-        scores = self.scorer.scores(windows, pairs, self.outputs)
-        return ScoredPairs(self.periods[earlier].groups, self.periods[later].groups, pairs, scores)
+    def has_enough(self, *periods: int) -> bool:
+        """Tell whether each of these periods has enough usages to speak for it."""
+        return all(len(self.samples[period].usages) >= MIN_USAGES for period in periods)
 
-    def shift(self, earlier: int, later: int) -> float | None:
-        return self.scored_pairs(earlier, later).shift if self.has_enough(earlier, later) else None
+    def paired(self, *periods: int) -> Numbers:
+        """Give the positions in `usages` of those that a comparison of these periods pairs."""
+        return np.concatenate([self.members[n].start + self.samples[n].paired for n in periods])
+
+    def design(self, earlier: int, later: int) -> Design:
+        """Say what counts as independent evidence in a comparison."""
+        first, second = self.samples[earlier], self.samples[later]
+        return Design.of(first.sources(first.paired), second.sources(second.paired))
+
+    def scores(self, earlier: int, later: int) -> Scores:
+        """Give the table of scores between a comparison's usages, with NaN for unscored pairs."""
+        if self._vectors is not None:
+            vectors = self._vectors[self.paired(earlier, later)]
+            return self.scorer.manifest.calibration.apply((vectors @ vectors.T).astype(np.float64))
+        windows = [each.window for each in self._paired_usages(earlier, later)]
+        pairs = self._pairs(self.scorer, earlier, later)
+        table = np.full((len(windows), len(windows)), np.nan)
+        scores = self.scorer.scores(windows, pairs, self._pair_outputs)
+        table[pairs[:, 0], pairs[:, 1]] = table[pairs[:, 1], pairs[:, 0]] = scores
+        return table
 
     def scores_across(self, scorer: PairScorer, earlier: int, later: int) -> Scores:
-        """Of the pairs that span two periods, by this word's model or by a partner."""
-        first, second = self.periods[earlier].sample, self.periods[later].sample
-        pairs = scorer.pairing.choose(len(first), len(second), self.seed)
-        pairs = pairs[(pairs[:, 0] < len(first)) & (pairs[:, 1] >= len(first))]
+        """Give the scores of the pairs that span two periods, by this word's model or a partner."""
+        boundary, pairs = len(self.samples[earlier].paired), self._pairs(scorer, earlier, later)
+        pairs = pairs[(pairs[:, 0] < boundary) & (pairs[:, 1] >= boundary)]
         if scorer is self.scorer:
-            return scorer.scores([each.window for each in first + second], pairs, self.outputs)
-        return scorer.scores([scorer.window(each.usage) for each in first + second], pairs)
+            return self.scores(earlier, later)[pairs[:, 0], pairs[:, 1]]
+        usages = self._paired_usages(earlier, later)
+        return scorer.scores([scorer.window(each.usage) for each in usages], pairs)
 
-    def senses(self) -> Senses | None:
-        """Of every period's usages in turn. A cross-encoder scores too few pairs for them."""
-        if not (self.scorer.pairing.has_vectors and self.outputs):
-            return None
-        vectors = np.array([self.outputs[sequence] for sequence in self._single_sequences()])
-        return find_senses(vectors, self.scorer.manifest.calibration, Clustering())
+    def _paired_usages(self, earlier: int, later: int) -> list[SampledUsage]:
+        return [self.usages[position] for position in self.paired(earlier, later)]
 
-    def _single_sequences(self) -> list[TokenSequence]:
-        sequence = self.scorer.encoder.tokenizer.sequence
-        return [sequence(witness.window) for period in self.periods for witness in period.sample]
-
-    def _sequences(self, earlier: int, later: int) -> list[TokenSequence]:
-        return self.scorer.pairing.sequences(*self._plan(earlier, later))
-
-    def _plan(self, earlier: int, later: int) -> tuple[list[Window], Pairs]:
-        """Made again for each use rather than kept: one comparison can have two million pairs."""
-        first, second = self.periods[earlier].sample, self.periods[later].sample
-        windows = [witness.window for witness in first + second]
-        return windows, self.scorer.pairing.choose(len(first), len(second), self.seed)
+    def _pairs(self, scorer: PairScorer, earlier: int, later: int) -> Pairs:
+        sizes = len(self.samples[earlier].paired), len(self.samples[later].paired)
+        return scorer.pairing.choose(*sizes, self.seed)

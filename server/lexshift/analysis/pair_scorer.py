@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lexshift.analysis.encoder import Encoder, OutputsBySequence
+from lexshift.analysis.encoder import Encoder, OnProgress, OutputsBySequence
 from lexshift.analysis.items import prepare_each
 from lexshift.models.bundle import Bundle
 from lexshift.models.manifest import PairManifest
 from lexshift.scoring.pairing import Pairs, Scores, consecutive_pairs
 from lexshift.scoring.word_scoring import WordScoring
+from lexshift.text.batch import Outputs
 from lexshift.text.errors import InputError, NotFoundError
 from lexshift.text.tokens import Window
 from lexshift.text.usage import Usage
@@ -49,6 +50,12 @@ class PairScorer:
     def window(self, usage: Usage) -> Window:
         """Give the tokens that the model reads of a usage."""
         return self.encoder.tokenizer.window(usage, self._format)
+
+    def vectors(self, windows: Sequence[Window], on_progress: OnProgress | None = None) -> Outputs:
+        """Give a bi-encoder's unit vector for each window."""
+        sequences = [self.encoder.tokenizer.sequence(window) for window in windows]
+        outputs = self.encoder.encode(sequences, on_progress)
+        return np.array([outputs[sequence] for sequence in sequences])
 
     def similarities(
         self, windows: Sequence[Window], pairs: Pairs, outputs: OutputsBySequence | None = None

@@ -1,6 +1,6 @@
 """What a caller wants compared, checked before any model is loaded for it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Literal
@@ -9,74 +9,103 @@ from lexshift.corpus.index.corpus_index import CorpusIndex
 from lexshift.corpus.index.search import MAX_FORMS, Term
 from lexshift.corpus.index.selection import Selection, Subcorpus
 from lexshift.scoring.change import MIN_USAGES
-from lexshift.scoring.sampling import Sampling
+from lexshift.scoring.sampling import DEFAULT_SAMPLE_SIZE, Sampling
+from lexshift.scoring.word_scoring import MEAN
 from lexshift.text.errors import InputError, SetupError
 from lexshift.text.language import language_code
-from lexshift.text.periods import Years, check_periods
+from lexshift.text.periods import check_periods
 from lexshift.text.usage import Usage
 
 MAX_SAMPLE_SIZE = 1000  # ten times the paper's; pairs grow with its square
 MAX_LABEL_CHARACTERS = 200
+MAX_SENSES = 200  # more than a large dictionary gives to any word
 
 
 @dataclass(frozen=True)
 class Period:
+    """One side of a comparison: a part of the corpus, or else the caller's own usages."""
+
     label: str
-    years: Years | None
+    subcorpus: Subcorpus | None = None
     # The caller's own usages and plain texts, each with the caller's number for it.
     given: list[tuple[int, Usage | str]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
+class Example:
+    """A usage, or a plain text with the word in it, whose sense the caller has named."""
+
+    sense: str
+    given: Usage | str
+
+
+@dataclass(frozen=True)
 class Query:
-    model: str
+    """The periods to compare, and how to sample and score them."""
+
     periods: Sequence[Period]  # oldest first
-    language: str | None
-    size: int  # the most usages to score for a period
-    seed: int
-    group_by: str | None
-    sampling: Sampling
-    word_scoring: str
-    with_drift: bool
-    with_usages: bool
+    language: str | None = None  # of the caller's own texts
+    size: int = DEFAULT_SAMPLE_SIZE  # the most usages of a period that are paired with others
+    all_usages: bool = False  # every usage gets a sense, also beyond `size`
+    seed: int = 0
+    group_by: str | None = None
+    sampling: Sampling = "documents"
+    word_scoring: str = MEAN
+    examples: Mapping[str, Sequence[Example]] = field(default_factory=dict)  # by word
+    with_drift: bool = False
+    with_usages: bool = False
+    with_attestations: bool = False
     fold: Literal["choose", "test"] | None = None
 
     @property
-    def uses_corpus(self) -> bool:
-        return any(period.years for period in self.periods)
+    def subcorpora(self) -> tuple[Subcorpus, ...]:
+        """The parts of the corpus to read. There are none for the caller's own usages."""
+        return tuple(period.subcorpus for period in self.periods if period.subcorpus)
 
     @property
     def selection(self) -> Selection:
-        years = tuple(period.years for period in self.periods if period.years)
-        return Selection(tuple(map(Subcorpus, years)), self.group_by, self.fold, self.seed)
+        """The query as the corpus index takes it."""
+        return Selection(self.subcorpora, self.group_by, self.fold, self.seed)
 
     @property
     def period_pairs(self) -> list[tuple[int, int]]:
         """Every two periods, by their positions."""
         return list(combinations(range(len(self.periods)), 2))
 
+    @property
+    def is_over_time(self) -> bool:
+        """Whether the periods follow each other. The caller's own usages are taken to."""
+        return differ_only_in_years(self.subcorpora)
+
+    def workload(self, counts: Iterable[int]) -> int:
+        """Give the usages that samples hold, of a word with these counts in the periods."""
+        return sum(min(int(count), self.size) for count in counts)
+
+
+def differ_only_in_years(subcorpora: Sequence[Subcorpus]) -> bool:
+    """Tell a series of periods from a set of groups."""
+    conditions = {frozenset(each.where) for each in subcorpora}
+    return len(conditions) <= 1 and all(each.years for each in subcorpora)
+
 
 def check_query(query: Query, terms: Sequence[Term], corpus: CorpusIndex | None) -> None:
-    labels = [period.label for period in query.periods]
-    if query.uses_corpus:
-        if any(period.years is None or period.given for period in query.periods):
-            raise InputError("give either years for every period, or usages for every period")
-        check_periods([period.years for period in query.periods if period.years])
-        if corpus is None:
-            raise SetupError("the server has no corpus; start it with --corpus, or send usages")
+    """Refuse a query that cannot be answered, with a message that says what to change."""
+    if query.subcorpora:
+        _check_corpus_periods(query, corpus)
     elif query.group_by or query.sampling == "paper":
         raise InputError(
             "group_by and sampling are for the server's corpus; your own usages are never "
             "filtered, and are grouped by their `document`"
         )
-    if len(set(labels)) < len(labels) or not all(
-        0 < len(label) <= MAX_LABEL_CHARACTERS for label in labels
-    ):
+    elif query.with_attestations:
+        raise InputError("attestations are searched in the server's corpus, whose texts have dates")
+    labels = [period.label for period in query.periods]
+    if len(set(labels)) < len(labels) or not all(map(_is_a_label, labels)):
         raise InputError(
             f"each period needs its own label, of 1 to {MAX_LABEL_CHARACTERS} characters"
         )
     if not MIN_USAGES <= query.size <= MAX_SAMPLE_SIZE:
-        raise InputError(f"the sample size must be from {MIN_USAGES} to {MAX_SAMPLE_SIZE}")
+        raise InputError(f"the sample size must be from {MIN_USAGES} to {MAX_SAMPLE_SIZE}, or all")
     if query.language:
         language_code(query.language)
     if len({term.word for term in terms}) < len(terms):
@@ -86,5 +115,29 @@ def check_query(query: Query, terms: Sequence[Term], corpus: CorpusIndex | None)
             raise InputError(f"the word has over {MAX_LABEL_CHARACTERS} characters")
         if len(term.forms) > MAX_FORMS:
             raise InputError(f"give at most {MAX_FORMS} forms of a word")
-        if query.uses_corpus:
+        if query.subcorpora:
             term.check()
+    for word, examples in query.examples.items():
+        names = {example.sense for example in examples}
+        if len(names) > MAX_SENSES or not all(_is_a_label(name.strip()) for name in names):
+            raise InputError(
+                f"give {word!r} at most {MAX_SENSES} senses, each with a name of 1 to "
+                f"{MAX_LABEL_CHARACTERS} characters"
+            )
+
+
+def _check_corpus_periods(query: Query, corpus: CorpusIndex | None) -> None:
+    if any(period.subcorpus is None or period.given for period in query.periods):
+        raise InputError(
+            "give either years or conditions for every period, or usages for every period"
+        )
+    years = [each.years for each in query.subcorpora if each.years]
+    # Groups may share their years, as long as they share no document.
+    for periods in [years] if query.is_over_time else [[each] for each in years]:
+        check_periods(periods)
+    if corpus is None:
+        raise SetupError("the server has no corpus; start it with --corpus, or send usages")
+
+
+def _is_a_label(text: str) -> bool:
+    return 0 < len(text) <= MAX_LABEL_CHARACTERS

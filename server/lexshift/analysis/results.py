@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from lexshift.scoring.change import Interval
-from lexshift.scoring.drift import Drift, Verdict
+from lexshift.scoring.drift import Drift
+from lexshift.scoring.resampling import Interval
+from lexshift.scoring.verdict import Verdict
+from lexshift.text.periods import Years
 from lexshift.text.usage import Usage
 
 
@@ -33,6 +35,9 @@ class Method:
     """The settings that were in force, with their defaults filled in."""
 
     sample_size: int
+    all_usages: bool
+    group_by: str | None
+    change_threshold: float
     permutations: int
     bootstraps: int
     tests: int = 0
@@ -49,6 +54,10 @@ class Quotation:
     last_year: int | None = None
     metadata: Mapping[str, str] = field(default_factory=dict)
     sense: int | None = None
+    confidence: float | None = None
+    labelled_by: str | None = None
+    x: float | None = None
+    y: float | None = None
 
 
 @dataclass(frozen=True)
@@ -74,6 +83,13 @@ class PeriodSummary:
     phrase: str | None
     phrase_share: float
     usages: tuple[Quotation, ...]
+    # These are known only for a period of the corpus.
+    years: Years | None = None
+    words: int | None = None
+    per_million: float | None = None
+    per_million_interval: Interval | None = None
+    copies: int = 0
+    forms_not_taken: Mapping[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -82,7 +98,11 @@ class Comparison:
 
     earlier: str
     later: str
+    verdict: Verdict = Verdict.TOO_FEW
+    explanation: str = ""
     reason: str | None = None
+    change: float | None = None
+    change_interval: Interval | None = None
     compare: float | None = None
     compare_interval: Interval | None = None
     within_earlier: float | None = None
@@ -95,23 +115,35 @@ class Comparison:
     sense_change: float | None = None
     p_value: float | None = None
     q_value: float | None = None
-    verdict: Verdict | None = None
     gained: tuple[int, ...] = ()
     lost: tuple[int, ...] = ()
     drift: Drift | None = None
     few_documents: bool = False
     flags: tuple[str, ...] = ()
+    flag_causes: tuple[str, ...] = ()
     earlier_quotation: Quotation | None = None
     later_quotation: Quotation | None = None
 
 
 @dataclass(frozen=True)
-class Sense:
-    """A cluster of usages."""
+class Share:
+    """A sense's share of one period's sample. A period with too few usages has none."""
 
+    value: float | None = None
+    interval: Interval | None = None
+
+
+@dataclass(frozen=True)
+class Sense:
+    """Usages that mean much the same."""
+
+    name: str | None
     counts: tuple[int, ...]
+    shares: tuple[Share, ...]
     collocates: tuple[str, ...]
     quotations: tuple[Quotation, ...]
+    first_attestation: Quotation | None = None
+    last_attestation: Quotation | None = None
 
 
 @dataclass(frozen=True)
@@ -123,9 +155,38 @@ class WordChange:
     corpus: CorpusStamp | None
     method: Method
     periods: tuple[PeriodSummary, ...]
-    comparisons: tuple[Comparison, ...]
     senses: tuple[Sense, ...]
-    turning_point: str | None
+    over_time: bool
+    comparisons: tuple[Comparison, ...] = ()
     lead: int = 0
-    verdict: Verdict | None = None
+    verdict: Verdict = Verdict.TOO_FEW
+    turning_point: str | None = None
     drift: Drift | None = None
+
+
+@dataclass(frozen=True)
+class ListedUsage:
+    """One usage in a concordance, which the API calls a `ConcordanceLine`."""
+
+    usage: Usage
+    word: str
+    form: str
+    period: str
+    year: int
+    last_year: int | None
+    metadata: Mapping[str, str]
+    is_copy: bool
+
+
+@dataclass(frozen=True)
+class FormCounts:
+    """How often a word occurs in one period."""
+
+    label: str
+    words: int
+    found: int
+    per_million: float | None
+    forms: Mapping[str, int]
+    forms_not_taken: Mapping[str, int]
+    copies: int
+    corpus: CorpusStamp

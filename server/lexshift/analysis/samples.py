@@ -5,14 +5,19 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+import numpy as np
+
 from lexshift.analysis.pair_scorer import PairScorer
 from lexshift.analysis.progress import Progress
 from lexshift.analysis.query import Period, Query
-from lexshift.corpus.index.corpus_index import CorpusIndex, DatedUsage
+from lexshift.analysis.results import LeftOut
+from lexshift.corpus.index.corpus_index import CorpusIndex, DatedUsage, Found
 from lexshift.corpus.index.search import Term
+from lexshift.corpus.readers.rows import column_name
 from lexshift.corpus.locate import locate
-from lexshift.corpus.words import search_form
-from lexshift.scoring.sampling import numbered, sample_across_documents
+from lexshift.corpus.words import lemma_language, search_form
+from lexshift.scoring.resampling import Sources
+from lexshift.scoring.sampling import Numbers, numbered, sample_across_documents
 from lexshift.text.errors import InputError
 from lexshift.text.periods import Years
 from lexshift.text.tokens import Window
@@ -21,46 +26,83 @@ from lexshift.text.usage import Usage, check_length, word_span
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-MAX_DOCUMENT_CHARACTERS = 1000
-_USAGES_PER_SLICE = 200
+MAX_DOCUMENT_CHARACTERS = 1000  # a long address or path
+_USAGES_PER_CHECKPOINT = 200
 
 
 @dataclass(frozen=True)
 class SampledUsage:
+    """A usage with its source, and with the tokens that the model reads of it."""
+
     usage: Usage
     window: Window
-    group: Hashable  # usages of one group are not independent evidence
+    document: Hashable
+    group: Hashable = None
     years: Years | None = None
     metadata: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class PeriodSample:
-    label: str
-    forms: Mapping[str, int]
-    sample: list[SampledUsage]
-    left_out: list[tuple[int, str]]
+    """The usages that stand for one period, and what else was found there."""
 
-    @property
-    def groups(self) -> list[Hashable]:
-        return [witness.group for witness in self.sample]
+    period: Period
+    forms: Mapping[str, int]  # of all the usages, sampled or not
+    usages: list[SampledUsage]
+    paired: Numbers  # the positions of the usages that are paired with others
+    left_out: list[LeftOut]
+    found: Found | None = None  # what the corpus has of the word
+
+    def sources(self, positions: Numbers | None = None) -> Sources:
+        """Say where the usages at these positions come from, or where all of them do."""
+        usages = self.usages if positions is None else [self.usages[n] for n in positions]
+        groups = [each.group for each in usages if each.group is not None]
+        return Sources([each.document for each in usages], groups or None)
 
 
-def gather(
+def gather_samples(
     term: Term, query: Query, corpus: CorpusIndex | None, scorer: PairScorer, progress: Progress
 ) -> list[PeriodSample]:
+    """Sample a word in each period of a query."""
     if corpus is None:
         return [_from_caller(term, query, period, scorer, progress) for period in query.periods]
-    found = corpus.find(term, query.selection, query.size, query.sampling)
+    is_grouped = grouping_column(query, corpus) is not None
 
-    def witness(hit: DatedUsage) -> SampledUsage:
-        return SampledUsage(hit.usage, scorer.window(hit.usage), hit.group, hit.years, hit.metadata)
+    def read(hit: DatedUsage) -> SampledUsage:
+        group = hit.group if is_grouped else None
+        window = scorer.window(hit.usage)
+        return SampledUsage(hit.usage, window, hit.document, group, hit.years, hit.metadata)
 
-    periods = []
+    samples = []
+    size = None if query.all_usages else query.size
+    found = corpus.find(term, query.selection, size, query.sampling)
     for period, own in zip(query.periods, found, strict=True):
-        sample, left_out = _each_readable(progress, witness, [*enumerate(own.sample)])
-        periods.append(PeriodSample(period.label, own.forms, sample, left_out))
-    return periods
+        usages, left_out = _read_each(read, [*enumerate(own.sample)], progress)
+        samples.append(
+            PeriodSample(period, own.forms, usages, _paired(usages, query), left_out, own)
+        )
+    return samples
+
+
+def grouping_column(query: Query, corpus: CorpusIndex) -> str | None:
+    """Give the column whose groups are the units of evidence, or None where documents are.
+
+    Where each period is one group on purpose, as when two authors are compared or each period has
+    its own folder, the question is about those groups, and their documents are the evidence.
+    """
+    selected = corpus.select(query.selection)
+    if selected.group_by is None or query.group_by or max(selected.group_counts) > 1:
+        return selected.group_by
+    is_chosen = all(each.where for each in query.subcorpora) and not query.is_over_time
+    return None if is_chosen or column_name(selected.group_by) == "folder" else selected.group_by
+
+
+def marked_usage(given: Usage | str, term: Term, language: str | None) -> Usage:
+    """Take a usage as it is, or find the word in a plain text."""
+    if isinstance(given, Usage):
+        return given
+    check_length(given)
+    return Usage(given, *locate(term.word, given, language, term.forms))
 
 
 def _from_caller(
@@ -68,49 +110,46 @@ def _from_caller(
 ) -> PeriodSample:
     """Every usage is checked, but only those of the sample are tokenised whole."""
     forms: Counter[str] = Counter()
+    language = lemma_language(query.language) if query.language else None
 
-    def take(given: Usage | str) -> Usage:
-        usage = given if isinstance(given, Usage) else _find_in(given, term, query.language)
+    def check(given: Usage | str) -> Usage:
+        usage = marked_usage(given, term, query.language)
         if len(usage.document or "") > MAX_DOCUMENT_CHARACTERS:
             raise InputError(f"document has over {MAX_DOCUMENT_CHARACTERS} characters")
         word = usage.text[slice(*word_span(usage.text, usage.start, usage.end))]
         scorer.encoder.tokenizer.word(word)
-        forms[search_form(word)] += 1
+        forms[search_form(word, language)] += 1
         return usage
 
-    def witness(number: int) -> SampledUsage:
-        usage = usages[number]
+    def read(number: int) -> SampledUsage:
+        usage = checked[number]
         return SampledUsage(usage, scorer.window(usage), (period.label, documents[number]))
 
-    usages, left_out = _each_readable(progress, take, period.given)
-    documents = [usage.document or number for number, usage in enumerate(usages)]
-    chosen = sample_across_documents(numbered(documents), query.size, query.seed).tolist()
-    sample, _ = _each_readable(progress, witness, [*enumerate(chosen)])
-    return PeriodSample(period.label, forms, sample, left_out)
+    checked, left_out = _read_each(check, period.given, progress)
+    documents = [usage.document or number for number, usage in enumerate(checked)]
+    size = None if query.all_usages else query.size
+    chosen = sample_across_documents(numbered(documents), size, query.seed).tolist()
+    usages, _ = _read_each(read, [*enumerate(chosen)], progress)
+    return PeriodSample(period, forms, usages, _paired(usages, query), left_out)
 
 
-def _each_readable(
-    progress: Progress, read: Callable[[Item], Result], items: Sequence[tuple[int, Item]]
-) -> tuple[list[Result], list[tuple[int, str]]]:
-    """What could be read, and by its number why not the rest.
+def _paired(usages: Sequence[SampledUsage], query: Query) -> Numbers:
+    """Pairs grow with the square of a sample, so of very many usages only some are paired."""
+    if len(usages) <= query.size:
+        return np.arange(len(usages))
+    return np.sort(np.random.default_rng(query.seed).permutation(len(usages))[: query.size])
 
-    Off the event loop, a little at a time: others get their turn, and a cancelled call stops.
-    """
+
+def _read_each(
+    read: Callable[[Item], Result], items: Sequence[tuple[int, Item]], progress: Progress
+) -> tuple[list[Result], list[LeftOut]]:
+    """Give what could be read, and for each of the rest its number and the reason."""
     results, left_out = [], []
-
-    def work(start: int) -> None:
-        for number, item in items[start : start + _USAGES_PER_SLICE]:
-            try:
-                results.append(read(item))
-            except InputError as error:
-                left_out.append((number, str(error)))
-
-    for start in range(0, len(items), _USAGES_PER_SLICE):
-        work(start)
-        progress.checkpoint()
+    for count, (number, item) in enumerate(items, start=1):
+        try:
+            results.append(read(item))
+        except InputError as error:
+            left_out.append(LeftOut(number, str(error)))
+        if count % _USAGES_PER_CHECKPOINT == 0:
+            progress.checkpoint()
     return results, left_out
-
-
-def _find_in(text: str, term: Term, language: str | None) -> Usage:
-    check_length(text)
-    return Usage(text, *locate(term.word, text, language, term.forms))

@@ -1,20 +1,26 @@
-"""Searches the vocabulary: a cheap pass over some documents, then a test on the others."""
+"""Searches the vocabulary: a cheap pass over some documents, and then a test on the others."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+import numpy as np
+
+from lexshift.analysis.encoded_word import EncodedWord
 from lexshift.analysis.pair_scorer import PairScorer
 from lexshift.analysis.query import Query
-from lexshift.analysis.reference_words import Shifts, measure_shifts
 from lexshift.analysis.results import WordChange
+from lexshift.analysis.samples import PeriodSample, gather_samples
+from lexshift.analysis.sense_vectors import common_form, with_form
 from lexshift.analysis.study import Study
 from lexshift.corpus.index.corpus_index import CorpusIndex
 from lexshift.corpus.index.search import Term
 from lexshift.corpus.index.selection import GROUPS_TO_SPLIT
+from lexshift.scoring.change import Change, pooled_change
 from lexshift.scoring.drift import REFERENCE_WORDS
 from lexshift.scoring.forms import forms_differ
 from lexshift.scoring.sampling import MIN_DOCUMENTS
+from lexshift.scoring.senses import sense_sharing
 from lexshift.text.errors import InputError
 
 # The first pass reads few usages, through a narrow window.
@@ -24,77 +30,95 @@ _MIN_USAGES = 6
 _MIN_TEST_USAGES = 10
 # Where a period has so many documents, a word from only a few of them is a burst.
 _MANY_DOCUMENTS = 10
-_NOTHING_TO_SCAN = (
-    "no word is frequent enough in two of the periods for a scan; widen the periods, or name the "
-    "words to compare"
-)
 
 
 def scan(study: Study, count: int) -> list[WordChange]:
-    corpus = study.corpus
+    """Choose the `count` likeliest words on a third of the documents, and test them on the rest."""
+    corpus, progress = study.corpus, study.progress
     assert corpus, "checked with the query"
     query = replace(study.query, fold="choose", size=_SAMPLE_SIZE, sampling="documents")
-    words = {}
+    workloads = {}
     for word in _vocabulary(corpus, query, study.query):
-        study.progress.checkpoint()
+        progress.checkpoint()
         if workload := _workload(corpus, query, word):
-            words[word] = workload
-    to_test = min(count, len(words)) + REFERENCE_WORDS * study.query.with_drift
-    study.progress.expect(sum(words.values()) + to_test * study.query.size * len(query.periods))
+            workloads[word] = workload
+    to_test = min(count, len(workloads)) + REFERENCE_WORDS * study.query.with_drift
+    progress.expect(sum(workloads.values()) + to_test * study.query.size * len(query.periods))
 
-    narrow = PairScorer(study.scorer.encoder, _SIDE_TOKENS)
-    shifts = measure_shifts(words, query, corpus, narrow, study.progress)
-    candidates = _candidates(corpus, query, shifts, count)
-    if not candidates:
-        raise InputError(_NOTHING_TO_SCAN)
-    whole = corpus.select(replace(query.selection, fold=None))
-    divided = any(0 < n < GROUPS_TO_SPLIT for n in whole.group_counts)
-    return [
-        replace(
-            each, method=replace(each.method, divided_documents=divided, searched_words=len(words))
+    scorer, largest = PairScorer(study.scorer.encoder, _SIDE_TOKENS), {}
+    for word, workload in workloads.items():
+        samples = _in_one_form(
+            word, gather_samples(Term(word), query, corpus, scorer, progress), scorer
         )
-        for each in study.run([Term(word) for word in candidates])
-    ]
-
-
-def _candidates(
-    corpus: CorpusIndex, query: Query, shifts: Mapping[str, Shifts], count: int
-) -> list[str]:
-    """The largest shifts, but for lemmas that join one period's form to another's."""
-    largest = {
-        word: max(known)
-        for word, own in shifts.items()
-        if (
-            known := [
-                (s, two) for s, two in zip(own, query.period_pairs, strict=True) if s is not None
-            ]
-        )
-    }
+        with progress.part(workload) as advance:
+            encoded = EncodedWord(word, samples, scorer, query.seed, advance)
+        if changes := list(_changes(encoded, query)):
+            largest[word] = max(changes)
 
     def is_one_word(word: str) -> bool:
+        """A lemma may join one period's form to another's, as "mount" does two verbs."""
         found = corpus.find(Term(word), replace(query.selection, fold=None), 0)
         return not forms_differ(*(found[period].forms for period in largest[word][1]))
 
     ranked = sorted(largest, key=largest.__getitem__, reverse=True)
-    return list(islice(filter(is_one_word, ranked), count))
-
-
-def _vocabulary(corpus: CorpusIndex, choosing: Query, testing: Query) -> list[str]:
-    """Only counts are read from the documents of the test, which says nothing of meaning."""
-    testable = corpus.vocabulary(testing.selection).ordinary_words(_MIN_TEST_USAGES)
+    candidates = [Term(word) for word in islice(filter(is_one_word, ranked), count)]
+    if not candidates:
+        raise InputError(
+            "no word is frequent enough in two of the periods for a scan; widen the periods, or "
+            "name the words to compare"
+        )
+    whole = corpus.select(replace(query.selection, fold=None))
+    divided = any(0 < groups < GROUPS_TO_SPLIT for groups in whole.group_counts)
     return [
-        w
-        for w in corpus.vocabulary(choosing.selection).ordinary_words(_MIN_USAGES)
-        if w in testable
+        replace(
+            each,
+            method=replace(each.method, divided_documents=divided, searched_words=len(workloads)),
+        )
+        for each in study.run(candidates)
     ]
 
 
+def _in_one_form(
+    word: str, samples: Sequence[PeriodSample], scorer: PairScorer
+) -> list[PeriodSample]:
+    """The first pass reads each usage only once, with the common form in the word's place."""
+    usages = [each.usage for sample in samples for each in sample.usages]
+    form = common_form(word, usages) if usages else word
+    levelled = []
+    for sample in samples:
+        changed = [(each, with_form(each.usage, form)) for each in sample.usages]
+        own = [replace(each, usage=usage, window=scorer.window(usage)) for each, usage in changed]
+        levelled.append(replace(sample, usages=own))
+    return levelled
+
+
+def _changes(word: EncodedWord, query: Query) -> Iterator[tuple[float, tuple[int, int]]]:
+    """Give `change` between every two periods that have enough usages, with those periods."""
+    for two in filter(lambda two: word.has_enough(*two), query.period_pairs):
+        if word.sense_vectors is None:
+            yield pooled_change(word.scores(*two), word.design(*two), word.seed).value, two
+        else:
+            vectors = np.asarray(word.sense_vectors[word.paired(*two)])
+            chances = sense_sharing(vectors, word.scorer.manifest.calibration)
+            yield Change(chances, word.design(*two)).value, two
+
+
+def _vocabulary(corpus: CorpusIndex, choosing: Query, testing: Query) -> list[str]:
+    """Only counts are read from the documents of the test, and counts say nothing of meaning."""
+    testable = corpus.vocabulary(testing.selection).ordinary_words(_MIN_TEST_USAGES)
+    frequent = corpus.vocabulary(choosing.selection).ordinary_words(_MIN_USAGES)
+    return [word for word in frequent if word in testable]
+
+
 def _workload(corpus: CorpusIndex, query: Query, word: str) -> int:
-    """The usages that the first pass would read, or 0 if it cannot tell anything from them."""
+    """Count the usages that the first pass would read, or give 0 if they could tell it nothing."""
     samples = [found.sample for found in corpus.find(Term(word), query.selection, query.size)]
+    document_counts = corpus.select(query.selection).document_counts
     usable = sum(
         len(sample) >= _MIN_USAGES
-        and (groups < _MANY_DOCUMENTS or len({each.group for each in sample}) >= MIN_DOCUMENTS)
-        for sample, groups in zip(samples, corpus.select(query.selection).group_counts, strict=True)
+        and (
+            documents < _MANY_DOCUMENTS or len({each.document for each in sample}) >= MIN_DOCUMENTS
+        )
+        for sample, documents in zip(samples, document_counts, strict=True)
     )
     return sum(map(len, samples)) if usable >= 2 else 0

@@ -1,128 +1,163 @@
-"""Compares the words of one call between periods, and judges them against ordinary words."""
+"""Compares words between periods, from their samples to their verdicts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
+from lexshift.analysis.attestations import with_attestations
+from lexshift.analysis.comparison import Measurement, measure
+from lexshift.analysis.concordance import corpus_stamp
+from lexshift.analysis.context_statistics import function_words, surroundings_of
 from lexshift.analysis.encoded_word import EncodedWord
 from lexshift.analysis.encoder import stamp_of
-from lexshift.analysis.pair_scorer import PairScorer
+from lexshift.analysis.examples import Examples, read_examples
+from lexshift.analysis.flags import raised_flags
+from lexshift.analysis.pair_scorer import PairScorer, find_scoring
+from lexshift.analysis.period_summary import summarise_period
 from lexshift.analysis.progress import Progress
 from lexshift.analysis.query import Query
-from lexshift.analysis.reference_words import measure_shifts
-from lexshift.analysis.results import CorpusStamp, Method, WordChange
-from lexshift.analysis.samples import gather
-from lexshift.analysis.verdicts import with_lead, with_q_values, with_verdicts
-from lexshift.analysis.word_change import Finding
+from lexshift.analysis.quotations import quote
+from lexshift.analysis.reference_words import ReferenceWords
+from lexshift.analysis.results import Method, PeriodSummary, Quotation, WordChange
+from lexshift.analysis.samples import gather_samples, grouping_column
+from lexshift.analysis.verdicts import MeasuredWord, judge_words
+from lexshift.analysis.word_senses import WordSenses
 from lexshift.corpus.index.corpus_index import CorpusIndex
 from lexshift.corpus.index.search import Term
-from lexshift.corpus.words import lemma, search_form
-from lexshift.scoring.change import BOOTSTRAPS, MIN_USAGES, permutations_for
-from lexshift.scoring.drift import frequency, nearest_in_frequency, reference_pool
-from lexshift.scoring.word_scoring import MEAN, WordScoring
-from lexshift.text.language import language_code
+from lexshift.corpus.words import lemma_language
+from lexshift.scoring.resampling import BOOTSTRAPS, permutations_for
+from lexshift.scoring.word_scoring import MEAN
+
+
+def count_usages(term: Term, query: Query, corpus: CorpusIndex | None) -> list[int]:
+    """Count the usages that each period has of a word."""
+    if corpus is None or not query.subcorpora:
+        return [len(period.given) for period in query.periods]
+    return [found.forms.total() for found in corpus.find(term, query.selection, 0)]
 
 
 class Study:
+    """One query, with the model and the corpus that answer it.
+
+    `partners` are the further models that the query's word scoring needs, in its order.
+    """
+
     def __init__(
         self,
         query: Query,
-        scorers: Sequence[PairScorer],  # the model, and then its word scoring's partners
-        scoring: WordScoring,
-        corpus: CorpusIndex | None,
-        progress: Progress,
+        scorer: PairScorer,
+        corpus: CorpusIndex | None = None,
+        partners: Sequence[PairScorer] = (),
+        progress: Progress | None = None,
     ) -> None:
-        self.query = query
-        self.scorer = scorers[0]
-        self.corpus = corpus if query.uses_corpus else None
-        self.progress = progress
-        self._scorers = scorers
-        self._scoring = scoring
+        self.query, self.scorer = query, scorer
+        self.corpus = corpus if query.subcorpora else None
+        self.progress = progress or Progress()
+        self._scorers = [scorer, *partners]
+        self._language = self.corpus.language if self.corpus else query.language
 
     def run(self, terms: Sequence[Term]) -> list[WordChange]:
-        counts = [self._counts(term) for term in terms]
-        references, workloads = self._choose_references(terms, counts)
-        self.progress.expect(sum(map(self.workload, counts)) + sum(workloads.values()))
-        permutations = permutations_for(len(terms) * len(self.query.period_pairs))
-        results = [
-            self._measure(term, self.workload(own), permutations)
-            for term, own in zip(terms, counts, strict=True)
+        """Give each word's result, with q-values over them all."""
+        query, language = self.query, self._language
+        examples = [
+            read_examples(term, query.examples.get(term.word, ()), language, self.scorer)
+            for term in terms
         ]
-        groups = self._group_counts()
-        results = [with_lead(result, groups) for result in with_q_values(results)]
-        if not (self.corpus and self.query.with_drift):
-            return results
-        shifts = measure_shifts(workloads, self.query, self.corpus, self.scorer, self.progress)
-        return [
-            with_verdicts(result, [shifts[word] for word in words], groups)
-            for result, words in zip(results, references, strict=True)
-        ]
+        counts = []
+        for term in terms:
+            counts.append(count_usages(term, query, self.corpus))
+            self.progress.checkpoint()
+        workloads = [sum(own) if query.all_usages else query.workload(own) for own in counts]
+        references = None
+        if self.corpus and query.with_drift:
+            references = ReferenceWords(terms, counts, query, self.corpus)
+        self.progress.expect(sum(workloads) + (references.workload if references else 0))
 
-    def workload(self, counts: Iterable[int]) -> int:
-        return sum(min(int(count), self.query.size) for count in counts)
+        permutations = permutations_for(len(terms) * len(query.period_pairs))
+        words = zip(terms, examples, workloads, strict=True)
+        results = judge_words([self._measure_word(*word, permutations) for word in words])
+        return references.place(results, self.scorer, self.progress) if references else results
 
-    def _group_counts(self) -> Sequence[int]:
-        return self.corpus.select(self.query.selection).group_counts if self.corpus else ()
-
-    def _counts(self, term: Term) -> list[int]:
-        if self.corpus is None:
-            return [len(period.given) for period in self.query.periods]
-        return [found.forms.total() for found in self.corpus.find(term, self.query.selection, 0)]
-
-    def _choose_references(
-        self, terms: Sequence[Term], counts: Sequence[list[int]]
-    ) -> tuple[list[list[str]], dict[str, int]]:
-        """Each term's reference words, and the workload of each of those."""
-        if self.corpus is None or not self.query.with_drift:
-            return [], {}
-        spellings = [each.strip() for term in terms for each in (term.word, *term.forms)]
-        asked = {*map(search_form, spellings), *(lemma(s, self.corpus.language) for s in spellings)}
-        words = self.corpus.vocabulary(self.query.selection).ordinary_words(MIN_USAGES)
-        frequencies = {word: frequency(own) for word, own in words.items() if word not in asked}
-        pool = reference_pool(frequencies, self.query.seed)
-        references = [
-            nearest_in_frequency(pool, frequency(own)) if sorted(own)[-2] >= MIN_USAGES else []
-            for own in counts
-        ]
-        return references, {word: self.workload(words[word]) for own in references for word in own}
-
-    def _measure(self, term: Term, workload: int, permutations: int) -> WordChange:
-        query = self.query
-        periods = gather(term, query, self.corpus, self.scorer, self.progress)
-        with self.progress.part(workload) as advance:
-            encoded = EncodedWord.encode(self.scorer, periods, query.seed, advance)
-        finding = self._finding(term, encoded)
-        comparisons = []
-        for two in query.period_pairs:
-            comparisons.append(finding.comparison(*two, permutations))
-            if query.word_scoring != MEAN and encoded.has_enough(*two):
-                scores = [encoded.scores_across(scorer, *two) for scorer in self._scorers]
-                comparisons[-1] = replace(comparisons[-1], word_score=self._scoring.apply(scores))
-            self.progress.heartbeat()  # many comparisons take minutes too
-        return WordChange(
-            word=term.word,
-            model=stamp_of(*(scorer.encoder for scorer in self._scorers)),
-            periods=tuple(finding.period(n, query.with_usages) for n in range(len(periods))),
-            comparisons=tuple(comparisons),
-            senses=tuple(finding.senses()),
-            turning_point=finding.turning_point(comparisons),
-            method=Method(query.size, permutations, BOOTSTRAPS),
-            corpus=self._corpus_stamp(),
+    def _measure_word(
+        self, term: Term, examples: Examples | None, workload: int, permutations: int
+    ) -> MeasuredWord:
+        query, progress = self.query, self.progress
+        samples = gather_samples(term, query, self.corpus, self.scorer, progress)
+        with progress.part(workload) as advance:
+            word = EncodedWord(term.word, samples, self.scorer, query.seed, advance)
+        senses = (
+            None if word.sense_vectors is None else WordSenses(word, word.sense_vectors, examples)
         )
 
-    def _finding(self, term: Term, encoded: EncodedWord) -> Finding:
-        if self.corpus is None:
-            language = self.query.language and language_code(self.query.language)
-            return Finding(term.word, encoded, language, None)
-        common = self.corpus.vocabulary(self.query.selection).common
-        return Finding(term.word, encoded, self.corpus.language, common)
+        def quote_at(position: int) -> Quotation:
+            each = word.usages[position]
+            return (
+                senses.quote(position) if senses else quote(each.usage, each.years, each.metadata)
+            )
 
-    def _corpus_stamp(self) -> CorpusStamp | None:
-        if self.corpus is None:
-            return None
-        return CorpusStamp(
-            hash=self.corpus.hash,
-            language=self.corpus.language,
-            documents=self.corpus.documents,
-            words=self.corpus.words,
-            straddling_documents=self.corpus.select(self.query.selection).straddling,
+        language = self._language and lemma_language(self._language)
+        around = [
+            surroundings_of(each.usage, language, self._function_words) for each in word.usages
+        ]
+        quoted: list[Quotation] = []
+        if query.with_usages:
+            quoted = senses.quote_all() if senses else [*map(quote_at, range(len(word.usages)))]
+        periods = tuple(
+            summarise_period(term.word, sample, around[part], quoted[part])
+            for sample, part in zip(samples, word.members, strict=True)
+        )
+        measurements = []
+        for two in query.period_pairs:
+            measured = measure(word, senses, two, permutations, quote_at)
+            measurements.append(self._completed(measured, word, two, periods))
+            progress.heartbeat()  # many comparisons take minutes too
+        described = senses.describe(around) if senses else []
+        if senses and self.corpus and query.with_attestations:
+            everywhere = replace(query.selection, fold=None)
+            lines = list(self.corpus.concordance(term, everywhere, keep_copies=False))
+            described = with_attestations(described, lines, word, senses, progress)
+        result = WordChange(
+            word=term.word,
+            model=stamp_of(*(scorer.encoder for scorer in self._scorers)),
+            corpus=self.corpus and corpus_stamp(self.corpus, query),
+            method=self._method(permutations),
+            periods=periods,
+            senses=tuple(described),
+            over_time=query.is_over_time,
+        )
+        return MeasuredWord(result, measurements)
+
+    def _completed(
+        self,
+        measured: Measurement,
+        word: EncodedWord,
+        two: tuple[int, int],
+        periods: Sequence[PeriodSummary],
+    ) -> Measurement:
+        """Add the flags, and the word score if it is not the plain mean."""
+        if not word.has_enough(*two):
+            return measured
+        flags = dict(raised_flags(measured.comparison, [periods[number] for number in two]))
+        comparison = replace(
+            measured.comparison, flags=tuple(flags), flag_causes=tuple(flags.values())
+        )
+        if self.query.word_scoring != MEAN:
+            scoring = find_scoring(self.scorer.encoder.bundle, self.query.word_scoring)
+            scores = [word.scores_across(scorer, *two) for scorer in self._scorers]
+            comparison = replace(comparison, word_score=scoring.apply(scores))
+        return replace(measured, comparison=comparison)
+
+    @cached_property
+    def _function_words(self) -> frozenset[str]:
+        in_corpus = self.corpus.vocabulary(self.query.selection).common if self.corpus else ()
+        return function_words(self._language, in_corpus)
+
+    def _method(self, permutations: int) -> Method:
+        return Method(
+            sample_size=self.query.size,
+            all_usages=self.query.all_usages,
+            group_by=grouping_column(self.query, self.corpus) if self.corpus else None,
+            change_threshold=self.scorer.manifest.thresholds.min_change,
+            permutations=permutations,
+            bootstraps=BOOTSTRAPS,
         )

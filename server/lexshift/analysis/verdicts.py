@@ -1,72 +1,77 @@
-"""Adds to a call's results what depends on other words: q-values, drift and verdicts."""
+"""Gives each comparison its q-value and its verdict, and each word the verdict of its lead."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from lexshift.analysis.reference_words import Shifts
+import numpy as np
+
+from lexshift.analysis.comparison import Measurement
 from lexshift.analysis.results import Comparison, WordChange
-from lexshift.scoring.drift import SIGNIFICANCE, Drift, Verdict, q_values, verdict
-from lexshift.scoring.sampling import MIN_DOCUMENTS
+from lexshift.scoring.turning_point import turning_point
+from lexshift.scoring.verdict import MIN_SHARE_MOVED, SIGNIFICANCE, Verdict, q_values
+
+_PERIODS_FOR_A_TURN = 3
 
 
-def with_q_values(words: Sequence[WordChange]) -> list[WordChange]:
-    """Control the false discovery rate over all the comparisons of all the words."""
-    tested = [c.p_value for word in words for c in word.comparisons if c.p_value is not None]
-    values = iter(q_values(tested))
-    return [
-        replace(
-            word,
-            method=replace(word.method, tests=len(tested)),
-            comparisons=tuple(
-                c if c.p_value is None else replace(c, q_value=next(values))
-                for c in word.comparisons
-            ),
+@dataclass(frozen=True)
+class MeasuredWord:
+    """A word's result before its verdicts, which depend on the other words of the study."""
+
+    result: WordChange
+    measurements: Sequence[Measurement]
+
+
+def judge_words(words: Sequence[MeasuredWord]) -> list[WordChange]:
+    """Control the false discovery rate over all the words' comparisons, and give the verdicts."""
+    p_values = [each.comparison.p_value for word in words for each in word.measurements]
+    tested = [p for p in p_values if p is not None]
+    rates = dict(zip(tested, q_values(tested), strict=True))
+    judged = []
+    for word in words:
+        result = replace(word.result, method=replace(word.result.method, tests=len(tested)))
+        comparisons = tuple(_judged(each, rates, result) for each in word.measurements)
+        lead = min(range(len(comparisons)), key=lambda number: _precedence(comparisons[number]))
+        result = replace(
+            result, comparisons=comparisons, lead=lead, verdict=comparisons[lead].verdict
         )
-        for word in words
-    ]
+        judged.append(replace(result, turning_point=_turning_point(result)))
+    return judged
 
 
-def with_lead(word: WordChange, group_counts: Sequence[int]) -> WordChange:
-    """Choose the comparison that stands for the word."""
-
-    def weight(number: int) -> tuple[bool, bool, bool, float]:
-        each = word.comparisons[number]
-        is_sound = not _is_a_burst(word, each, group_counts)
-        return each.shift is not None, is_sound, _is_significant(each), each.shift or 0
-
-    return replace(word, lead=max(range(len(word.comparisons)), key=weight))
-
-
-def with_verdicts(
-    word: WordChange, references: Sequence[Shifts], group_counts: Sequence[int]
-) -> WordChange:
-    """Judge each comparison, and the word's largest shift beside each reference word's largest."""
-
-    def judged(comparison: Comparison, shifts: Iterable[float | None]) -> Comparison:
-        if comparison.shift is None:
-            return replace(comparison, verdict=Verdict.TOO_FEW)
-        if _is_a_burst(word, comparison, group_counts):
-            return replace(comparison, verdict=Verdict.FEW_DOCUMENTS)
-        drift = Drift.around(comparison.shift, shifts)
-        found = verdict(comparison.shift, _is_significant(comparison), drift) if drift else None
-        return replace(comparison, drift=drift, verdict=found)
-
-    comparisons = tuple(
-        judged(each, (shifts[n] for shifts in references))
-        for n, each in enumerate(word.comparisons)
-    )
-    scored = [n for n, each in enumerate(word.comparisons) if each.shift is not None]
-    known = ([each for n in scored if (each := shifts[n]) is not None] for shifts in references)
-    lead = judged(word.comparisons[word.lead], (max(each, default=None) for each in known))
-    return replace(word, comparisons=comparisons, verdict=lead.verdict, drift=lead.drift)
+def _judged(measured: Measurement, rates: dict[float, float], word: WordChange) -> Comparison:
+    comparison = measured.comparison
+    if comparison.p_value is not None:
+        comparison = replace(comparison, q_value=rates[comparison.p_value])
+    verdict, explanation = _verdict(replace(measured, comparison=comparison), word)
+    if verdict != Verdict.CHANGED:
+        comparison = replace(comparison, gained=(), lost=())
+    return replace(comparison, verdict=verdict, explanation=explanation)
 
 
-def _is_a_burst(word: WordChange, comparison: Comparison, group_counts: Sequence[int]) -> bool:
-    """A word from a few of many documents has their topics in its shift. Other words do not."""
-    return any(
-        period.documents < MIN_DOCUMENTS <= groups
-        for period, groups in zip(word.periods, group_counts, strict=False)
-        if period.label in (comparison.earlier, comparison.later)
+def _verdict(measured: Measurement, word: WordChange) -> tuple[Verdict, str]:
+    comparison, threshold = measured.comparison, word.method.change_threshold
+    if comparison.change is None:
+        reason = comparison.reason or ""
+        return Verdict.TOO_FEW, f"{reason[:1].upper()}{reason[1:]}."
+    if measured.shortage:
+        return Verdict.FEW_DOCUMENTS, measured.shortage
+    if not _is_significant(comparison):
+        return Verdict.NO_EVIDENCE, "Samples of this size could differ as much by chance."
+    if comparison.change < threshold:
+        return Verdict.DRIFT, (
+            "The usages differ by more than chance, but no more than topic and style usually "
+            f"explain: {comparison.change:.3f} is under the threshold of {threshold:.3f}."
+        )
+    if measured.share_moved is None:
+        return Verdict.CHANGED, "The usages differ by more than chance, topic and style explain."
+    if round(measured.share_moved, 6) < MIN_SHARE_MOVED:
+        return Verdict.DRIFT, (
+            "The usages differ by more than chance, but within their senses: no sense's share "
+            f"differs by {100 * MIN_SHARE_MOVED:.0f} points."
+        )
+    return Verdict.CHANGED, (
+        "The senses differ by more than chance, topic and style explain: the share of one differs "
+        f"by {100 * measured.share_moved:.0f} points."
     )
 
 
@@ -75,3 +80,17 @@ def _is_significant(comparison: Comparison) -> bool:
     if comparison.q_value is not None:
         return comparison.q_value < SIGNIFICANCE
     return bool(comparison.shift_interval and comparison.shift_interval.low > 0)
+
+
+def _precedence(comparison: Comparison) -> tuple[int, float]:
+    return list(Verdict).index(comparison.verdict), -(comparison.change or 0)
+
+
+def _turning_point(word: WordChange) -> str | None:
+    changes = {(c.earlier, c.later): c.change for c in word.comparisons if c.change is not None}
+    labels = {label for pair in changes for label in pair}
+    usable = [period for period in word.periods if period.label in labels]
+    if word.verdict != Verdict.CHANGED or not word.over_time or len(usable) < _PERIODS_FOR_A_TURN:
+        return None
+    table = np.array([[changes.get((a.label, b.label), 0) for b in usable] for a in usable])
+    return usable[turning_point(table + table.T, np.array([each.used for each in usable]))].label

@@ -8,13 +8,14 @@ from functools import partial
 from typing import Any, TypeVar
 
 from lexshift.analysis import results
+from lexshift.analysis.concordance import count_forms, list_usages
 from lexshift.analysis.context_scorer import ContextScorer, find_blends, partners_of
 from lexshift.analysis.encoder import stamp_of
 from lexshift.analysis.pair_scorer import PairScorer, find_scoring
 from lexshift.analysis.progress import Progress
 from lexshift.analysis.query import Query, check_query
 from lexshift.analysis.scan import scan
-from lexshift.analysis.study import Study
+from lexshift.analysis.study import Study, count_usages
 from lexshift.corpus.index.corpus_index import CorpusIndex
 from lexshift.corpus.index.search import Term
 from lexshift.gateway import limits
@@ -91,9 +92,8 @@ class Servicer(LexshiftServiceServicer):
         self, requests: AsyncIterator[api.WordChangeRequest], context: CallContext
     ) -> AsyncIterator[api.WordChangeResponse]:
         with self._admission.stream(context.peer()) as reserve:
-            term, query = await decode.read_word_change(requests, reserve)
-            events = self._study(query, [term], 1, reserve, lambda study: study.run([term]))
-            async with aclosing(events):
+            model, term, query = await decode.read_word_change(requests, reserve)
+            async with aclosing(self._study(model, query, [term], reserve)) as events:
                 async for event in events:
                     yield api.WordChangeResponse(**event)
 
@@ -102,8 +102,7 @@ class Servicer(LexshiftServiceServicer):
     ) -> AsyncIterator[api.CompareWordsResponse]:
         with self._admission.stream(context.peer()) as reserve:
             terms, query = decode.read_compare_words(request)
-            events = self._study(query, terms, len(terms), reserve, lambda study: study.run(terms))
-            async with aclosing(events):
+            async with aclosing(self._study(request.model, query, terms, reserve)) as events:
                 async for event in events:
                     yield api.CompareWordsResponse(**event)
 
@@ -112,10 +111,35 @@ class Servicer(LexshiftServiceServicer):
     ) -> AsyncIterator[api.ScanResponse]:
         with self._admission.stream(context.peer()) as reserve:
             count, query = decode.read_scan(request)
-            events = self._study(query, [], count, reserve, lambda study: scan(study, count))
-            async with aclosing(events):
+            async with aclosing(self._study(request.model, query, [], reserve, count)) as events:
                 async for event in events:
                     yield api.ScanResponse(**event)
+
+    async def Concordance(
+        self, request: api.ConcordanceRequest, context: CallContext
+    ) -> AsyncIterator[api.ConcordanceResponse]:
+        with self._admission.stream(context.peer()):
+            term, query, corpus = self._listing(request)
+            lines = list_usages(term, query, corpus, decode.read_order(request), request.context)
+            next_chunk = partial(encode.write_concordance, lines)
+            while (response := await run_analysis(self._turns, next_chunk)).lines:
+                yield response
+
+    async def CountForms(
+        self, request: api.CountFormsRequest, context: CallContext
+    ) -> AsyncIterator[api.CountFormsResponse]:
+        with self._admission.stream(context.peer()):
+            count = partial(count_forms, *self._listing(request))
+            for counts in await run_analysis(self._turns, count):
+                yield api.CountFormsResponse(counts=encode.fields_of(counts))
+
+    def _listing(
+        self, request: api.ConcordanceRequest | api.CountFormsRequest
+    ) -> tuple[Term, Query, CorpusIndex]:
+        term, query = decode.read_listing(request)
+        check_query(query, [term], self._corpus)
+        assert self._corpus, "checked with the query"
+        return term, query, self._corpus
 
     def _pair_model(self, name: str) -> Bundle:
         bundle = self._catalog.bundle(name or DEFAULT_MODEL)
@@ -132,18 +156,17 @@ class Servicer(LexshiftServiceServicer):
         return ContextScorer(model, blends, dict(zip(partners, others, strict=True)))
 
     async def _study(
-        self,
-        query: Query,
-        terms: Sequence[Term],
-        words: int,
-        reserve: Reserve,
-        run: Callable[[Study], list[results.WordChange]],
+        self, model: str, query: Query, terms: Sequence[Term], reserve: Reserve, candidates: int = 0
     ) -> AsyncGenerator[dict[str, Any], None]:
-        """Give the fields of each response: progress while the work runs, and then its results."""
+        """Give the fields of each response: progress while the work runs, and then its results.
+
+        With `candidates`, a scan finds so many terms.
+        """
         check_query(query, terms, self._corpus)
-        bundle = self._pair_model(query.model)
-        scoring = find_scoring(bundle, query.word_scoring)
-        needed = working_bytes(query, words, bundle)
+        bundle = self._pair_model(model)
+        partners = find_scoring(bundle, query.word_scoring).partners
+        counts = await run_analysis(self._turns, partial(self._counts, query, terms, candidates))
+        needed = working_bytes(query, counts, bundle)
         if needed > self._admission.capacity.max_held_bytes:
             raise InputError("the call is too large; ask for fewer words, periods or usages")
         reserve(needed)
@@ -154,11 +177,12 @@ class Servicer(LexshiftServiceServicer):
             loop.call_soon_threadsafe(reports.put_nowait, (done, total))
 
         async def work() -> list[results.WordChange]:
-            models = await self._catalog.load_with_partners(bundle, scoring.partners)
-            on_disk = self._vectors if query.uses_corpus else None
-            scorers = [PairScorer(replace(model, on_disk=on_disk)) for model in models]
-            study = Study(query, scorers, scoring, self._corpus, Progress(report, checkpoint))
-            return await run_analysis(self._turns, partial(run, study))
+            models = await self._catalog.load_with_partners(bundle, partners)
+            on_disk = self._vectors if query.subcorpora else None
+            scorer, *others = (PairScorer(replace(each, on_disk=on_disk)) for each in models)
+            study = Study(query, scorer, self._corpus, others, Progress(report, checkpoint))
+            run = partial(scan, study, candidates) if candidates else partial(study.run, terms)
+            return await run_analysis(self._turns, run)
 
         task = asyncio.create_task(work())
         task.add_done_callback(lambda _: reports.put_nowait(None))
@@ -169,6 +193,14 @@ class Servicer(LexshiftServiceServicer):
                 yield {"result": encode.fields_of(result)}
         finally:
             task.cancel()
+
+    def _counts(self, query: Query, terms: Sequence[Term], candidates: int) -> list[list[int]]:
+        """Give each word's usages in each period, as far as they decide the memory needed."""
+        if self._corpus and query.subcorpora:
+            self._corpus.select(query.selection)  # so that a wrong column fails before a download
+            if not query.all_usages:
+                return [[query.size] * len(query.periods)] * (candidates or len(terms))
+        return [count_usages(term, query, self._corpus) for term in terms]
 
     async def _answer(
         self,

@@ -18,6 +18,7 @@ from pydantic import (
 from lexshift.scoring.blend import Blends
 from lexshift.scoring.calibration import Calibration
 from lexshift.scoring.pairing import PAIRINGS, Pairing
+from lexshift.scoring.verdict import Thresholds
 from lexshift.scoring.word_scoring import MEAN, WordScoring
 from lexshift.text.tokens import MAX_TARGET_TOKENS, SpanTokenizer, WindowFormat
 
@@ -167,6 +168,7 @@ class PairManifest(_Identity):
     adapter_scale: float  # a merged matrix is W + adapter_scale * B @ A
     calibration: Calibration
     word_scorings: dict[str, WordScoring] = {}
+    thresholds: Thresholds = Thresholds()
 
     @property
     def scorings(self) -> dict[str, WordScoring]:

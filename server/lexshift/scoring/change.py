@@ -1,185 +1,105 @@
-"""From the scores of pairs to a word's change between two periods."""
+"""`change`: how far the senses of two periods lie apart, from 0 to 1.
 
-import math
-from collections import Counter
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+Each usage is asked how much more of its own period than of the other shares its sense. The mean
+answer is a Jensen-Shannon divergence, which is then put on a scale that is easier to read: a change
+of 0.3 is as large as if 30% of one period's usages had a sense that the other period lacks.
+"""
 
 import numpy as np
+from scipy.special import expit, xlogy
 
-from lexshift.scoring.pairing import Pairs, Scores
-from lexshift.scoring.sampling import MIN_DOCUMENTS, Numbers, numbered
+from lexshift.scoring.pair_means import PairMeans
+from lexshift.scoring.pairing import Scores
+from lexshift.scoring.resampling import Design, Estimate, Interval, percentile_interval
 
-MIN_USAGES = 5
-BOOTSTRAPS = 1000
+MIN_USAGES = 5  # in each period
 
-_BLOCKS_PER_PERIOD = 10
-_DEALS_AT_ONCE = 1000
-# A q-value over n tests needs well over 20 n permutations.
-_DEALS_PER_TEST = 40
-_MAX_DEALS = 50_000
-
-
-class Interval(NamedTuple):
-    """The ends of a 95% interval."""
-
-    low: float
-    high: float
+# Two usages are as likely as not to share a sense at this score. Well above it, differences of
+# score are those of topic and style, and count for little.
+_EVEN_CHANCE = 2.25
+_STEEPNESS = 5.0
 
 
-@dataclass(frozen=True)
-class Figure:
-    value: float
-    interval: Interval | None  # 95%, by the bootstrap
+def same_sense_chances(scores: Scores) -> Scores:
+    """Turn scores from 1 to 4 into the chance that two usages share a sense."""
+    return np.asarray(expit(_STEEPNESS * (scores - _EVEN_CHANCE)))
 
 
-@dataclass(frozen=True)
 class Change:
-    compare: Figure
-    within_earlier: Figure | None
-    within_later: Figure | None
-    shift: Figure | None
-    p_value: float | None
-    few_documents: bool
-    # In each period's sample, the position of the usage that sets it apart most.
-    telling_usages: tuple[int, int]
+    """Measures `change` from the chance that every two usages share a sense."""
 
-
-def permutations_for(tests: int) -> int:
-    rounds = math.ceil(_DEALS_PER_TEST * tests / _DEALS_AT_ONCE)
-    return min(max(rounds, 1) * _DEALS_AT_ONCE, _MAX_DEALS) - 1
-
-
-class ScoredPairs:
-    """Two samples' pairs, summed by document.
-
-    `earlier` and `later` give each usage's document, and `pairs` counts through both in turn.
-    """
-
-    def __init__(
-        self, earlier: Sequence[Hashable], later: Sequence[Hashable], pairs: Pairs, scores: Scores
-    ) -> None:
-        self._sizes = len(earlier), len(later)
-        self._few = min(len(set(earlier)), len(set(later))) < MIN_DOCUMENTS
-        earlier_units, later_units = _units(earlier), _units(later)
-        self._boundary = int(earlier_units.max()) + 1
-        units = np.concatenate([earlier_units, later_units + self._boundary])
-        self._is_complete = len(pairs) == math.comb(len(units), 2)
-        # Usages of one document resemble each other, which would pass for agreement. So do those
-        # of an author who writes in both periods.
-        sources = numbered([*earlier, *later]) if self._is_complete and not self._few else units
-        independent = sources[pairs[:, 0]] != sources[pairs[:, 1]]
-        self._pairs, self._scores = pairs[independent], scores[independent]
-        self._sums = _PairSums.of(units[self._pairs], self._scores, int(units.max()) + 1)
-        self._is_earlier = (np.arange(units.max() + 1) < self._boundary).astype(float)
-        self._observed = self._figures(self._is_earlier[None], 1 - self._is_earlier[None])[:, 0]
+    def __init__(self, chances: Scores, design: Design) -> None:
+        self._design = design
+        independent = design.independent_pairs
+        # [units, usages]: what each unit holds of each usage's sense, and out of how many.
+        self._alike = design.sum_by_unit(chances * independent)
+        self._compared = design.sum_by_unit(independent)
 
     @property
-    def shift(self) -> float | None:
-        return None if math.isnan(self._observed[-1]) else float(self._observed[-1])
+    def value(self) -> float:
+        """`change` alone, without the cost of its interval."""
+        return float(self._design.observe(self._change))
 
-    def measure(self, seed: int, permutations: int) -> Change:
-        within_earlier, within_later, compare, shift = (
-            _figure(value, draws)
-            for value, draws in zip(self._observed, self._bootstrap(seed), strict=True)
-        )
-        assert compare, "two samples always have a pair across them"
-        return Change(
-            compare=compare,
-            within_earlier=within_earlier,
-            within_later=within_later,
-            shift=shift,
-            # Sampled pairs were chosen by period, so their labels cannot be permuted.
-            p_value=self._p_value(seed, permutations) if self._is_complete else None,
-            few_documents=self._few,
-            telling_usages=self._telling_usages(),
-        )
+    def estimate(self, seed: int) -> Estimate:
+        """Give `change` with its interval."""
+        return _centred(self.value, self._design.bootstrap(self._change, seed))
 
-    def _figures(self, earlier: Scores, later: Scores) -> Scores:
-        """Within earlier, within later, compare and shift, for each row of weights."""
-        within_earlier, within_later, compare = means = self._sums.means(earlier, later)
-        return np.array([*means, (within_earlier + within_later) / 2 - compare])
+    def p_value(self, seed: int, permutations: int) -> float:
+        """Give the chance of so large a change between periods that do not differ."""
+        return self._design.p_value(self._change, seed, permutations)
 
-    def _bootstrap(self, seed: int) -> Scores:
-        """Copies of a document are that document, so they are never paired with each other."""
-        generator = np.random.default_rng(seed)
-        sizes = self._boundary, len(self._is_earlier) - self._boundary
-        copies = np.hstack([generator.multinomial(n, np.full(n, 1 / n), BOOTSTRAPS) for n in sizes])
-        return self._figures(copies * self._is_earlier, copies * (1 - self._is_earlier))
-
-    def _p_value(self, seed: int, permutations: int) -> float:
-        generator, as_large = np.random.default_rng(seed), 0
-        for done in range(0, permutations, _DEALS_AT_ONCE):
-            rows = min(_DEALS_AT_ONCE, permutations - done)
-            deals = generator.permuted(np.tile(self._is_earlier, (rows, 1)), axis=1)
-            # The margin keeps rounding from breaking ties.
-            as_large += int(
-                (self._figures(deals, 1 - deals)[-1] >= self._observed[-1] - 1e-9).sum()
-            )
-        return (as_large + 1) / (permutations + 1)
-
-    def _telling_usages(self) -> tuple[int, int]:
-        """In each period, the usage most like its own period and least like the other."""
-        sums = _PairSums.of(self._pairs, self._scores, sum(self._sizes))
-
-        def best(own: slice, other: slice) -> int:
-            with np.errstate(invalid="ignore"):
-                home, away = (
-                    sums.totals[own, side].sum(1) / sums.counts[own, side].sum(1)
-                    for side in (own, other)
-                )
-            return int(np.nan_to_num(home - away, nan=-np.inf).argmax())
-
-        earlier, later = slice(self._sizes[0]), slice(self._sizes[0], None)
-        return best(earlier, later), best(later, earlier)
-
-
-@dataclass(frozen=True)
-class _PairSums:
-    """For each two members, the sum and the number of the scores between them."""
-
-    totals: Scores
-    counts: Scores
-
-    @classmethod
-    def of(cls, pairs: Pairs, scores: Scores, members: int) -> Self:
-        def table(weights: Scores) -> Scores:
-            cells = np.bincount(pairs[:, 0] * members + pairs[:, 1], weights, members**2)
-            one_way = cells.reshape(members, members).astype(np.float64)
-            return one_way + one_way.T
-
-        return cls(table(scores), table(np.ones(len(scores))))
-
-    def means(self, earlier: Scores, later: Scores) -> Scores:
-        """Within earlier, within later and across, for each row of weights. NaN without pairs."""
-
-        def sums(table: Scores) -> Scores:
-            to_earlier, to_later = earlier @ table, later @ table
-            parts = to_earlier * earlier, to_later * later, to_later * earlier
-            return np.array([part.sum(1) for part in parts])
-
+    def _change(self, earlier: Scores, later: Scores) -> Scores:
         with np.errstate(invalid="ignore"):
-            return sums(self.totals) / sums(self.counts)
+            in_earlier, in_later = (
+                (weights @ self._alike) / (weights @ self._compared) for weights in (earlier, later)
+            )
+        sides = (earlier, in_earlier, in_later), (later, in_later, in_earlier)
+        divergences = (
+            np.average(_information(own, other), axis=1, weights=weights[:, self._design.units])
+            for weights, own, other in sides
+        )
+        return _as_share(np.mean([*divergences], axis=0))
 
 
-def _units(documents: Sequence[Hashable]) -> Numbers:
-    """Number what counts as independent: documents or, where they are few, runs of usages."""
-    few = len(set(documents)) < MIN_DOCUMENTS
-    run = math.ceil(len(documents) / _BLOCKS_PER_PERIOD) if few else len(documents)
-    seen: Counter[Hashable] = Counter()
-    blocks = []
-    for document in documents:
-        blocks.append((document, seen[document] // run))
-        seen[document] += 1
-    return numbered(blocks)
+def pooled_change(scores: Scores, design: Design, seed: int) -> Estimate:
+    """Estimate `change` from a few sampled pairs, as a cross-encoder scores them.
+
+    A usage has too few pairs for an answer of its own, so each period answers as a whole. That
+    understates a sense that only a part of a period has.
+    """
+    chances = PairMeans(same_sense_chances(scores), design)
+
+    def change(earlier: Scores, later: Scores) -> Scores:
+        within_earlier, within_later, across, _ = chances.means(earlier, later).T
+        both = _information(within_earlier, across) + _information(within_later, across)
+        return _as_share(both / 2)
+
+    return _centred(float(design.observe(change)), design.bootstrap(change, seed))
 
 
-def _figure(value: float, draws: Scores) -> Figure | None:
-    if math.isnan(value):
-        return None
-    draws = draws[~np.isnan(draws)]
-    if len(draws) < BOOTSTRAPS / 2:
-        return Figure(float(value), None)
-    low, high = np.quantile(draws, (0.025, 0.975)).tolist()
-    return Figure(float(value), Interval(low, high))
+def _information(own: Scores, other: Scores) -> Scores:
+    """Give the bits that a sense tells about its period, from how common it is in each.
+
+    A sense that is commoner in the other period tells nothing here, since that period's usages
+    speak for it. Nor does a usage that is like no other, or that has none to be compared with.
+    """
+    with np.errstate(invalid="ignore"):
+        chance = np.fmax(own / (own + other), 0.5)
+    return np.asarray(1 + (xlogy(chance, chance) + xlogy(1 - chance, 1 - chance)) / np.log(2))
+
+
+_SHARES = np.linspace(0, 1, 201)
+_DIVERGENCES = (_SHARES + _information(np.ones_like(_SHARES), 1 - _SHARES)) / 2
+
+
+def _as_share(divergence: Scores) -> Scores:
+    """Give the share of one period that a wholly new sense would need for this divergence."""
+    return np.interp(divergence, _DIVERGENCES, _SHARES)
+
+
+def _centred(value: float, draws: Scores) -> Estimate:
+    """Resampling adds noise, which a divergence takes for change, so the draws are moved back."""
+    interval = percentile_interval(np.clip(draws - np.median(draws) + value, 0, 1))
+    return Estimate(
+        value, interval and Interval(min(interval.low, value), max(interval.high, value))
+    )

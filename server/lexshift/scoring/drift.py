@@ -1,4 +1,4 @@
-"""Places a word's shift among those of ordinary words, and gives the verdict.
+"""Places a word's shift among those of ordinary words.
 
 After the control condition of Dubossarsky, Weinshall and Grossman (2017).
 """
@@ -6,15 +6,13 @@ After the control condition of Dubossarsky, Weinshall and Grossman (2017).
 import hashlib
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Self
 
 import numpy as np
 
 REFERENCE_WORDS = 40
-SIGNIFICANCE = 0.05
 # Robust deviations above the median. Some reference words have changed too, so their top few
 # cannot draw the line.
 LINE_DEVIATIONS = 2.5
@@ -26,16 +24,10 @@ _MIN_KNOWN = 20
 _MAD_TO_DEVIATION = 1.4826
 
 
-class Verdict(StrEnum):
-    CHANGED = "changed"
-    DRIFT = "ordinary drift"
-    NO_EVIDENCE = "no evidence of change"
-    FEW_DOCUMENTS = "too few documents"
-    TOO_FEW = "too few usages"
-
-
 @dataclass(frozen=True)
 class Drift:
+    """The shifts of reference words, and where a word stands among them."""
+
     reference_words: int
     median: float
     spread: float
@@ -45,6 +37,7 @@ class Drift:
 
     @classmethod
     def around(cls, shift: float, reference_shifts: Iterable[float | None]) -> Self | None:
+        """Place a shift among the known ones, or give None if too few are known."""
         shifts = np.array([each for each in reference_shifts if each is not None])
         if len(shifts) < _MIN_KNOWN:
             return None
@@ -56,15 +49,15 @@ class Drift:
 
 
 def frequency(counts: Iterable[int]) -> int:
-    """The count of the rarer period, or of the middle one: it decides how noisy a shift is."""
+    """Give the count of the rarer period, or of the middle one, which decides a shift's noise."""
     used = sorted(count for count in counts if count)
     return used[(len(used) - 1) // 2] if used else 1
 
 
 def reference_pool(frequencies: Mapping[str, int], seed: int) -> dict[str, int]:
-    """A few words by lot from each doubling of frequency, or more if the corpus is small."""
+    """Draw a few words at random from each doubling of frequency, or more in a small corpus."""
     octaves = defaultdict(list)
-    for word in sorted(frequencies, key=lambda word: _lot(word, seed)):
+    for word in sorted(frequencies, key=lambda word: _seeded_hash(word, seed)):
         octaves[int(math.log2(frequencies[word]))].append(word)
     turns = {word: turn for words in octaves.values() for turn, word in enumerate(words)}
     size = max(REFERENCE_WORDS, sum(turn < _POOL_WORDS_PER_OCTAVE for turn in turns.values()))
@@ -72,24 +65,11 @@ def reference_pool(frequencies: Mapping[str, int], seed: int) -> dict[str, int]:
 
 
 def nearest_in_frequency(pool: Mapping[str, int], target: int) -> list[str]:
-    """None at all, if the pool is too small to describe a drift."""
+    """Choose the reference words for a frequency, or none if the pool is too small."""
     nearest = sorted(pool, key=lambda word: (abs(math.log(pool[word] / target)), word))
     return nearest[:REFERENCE_WORDS] if len(pool) >= REFERENCE_WORDS else []
 
 
-def q_values(p_values: Sequence[float]) -> list[float]:
-    """Benjamini and Hochberg's."""
-    from scipy.stats import false_discovery_control  # takes a second to import
-
-    return [float(q) for q in false_discovery_control(p_values)] if p_values else []
-
-
-def verdict(shift: float, is_significant: bool, drift: Drift) -> Verdict:
-    if not is_significant:
-        return Verdict.NO_EVIDENCE
-    return Verdict.CHANGED if shift > drift.line else Verdict.DRIFT
-
-
-def _lot(word: str, seed: int) -> bytes:
-    """A word's lot does not depend on which other words are drawn from."""
+def _seeded_hash(word: str, seed: int) -> bytes:
+    """A word's place in the draw does not depend on which other words are drawn from."""
     return hashlib.sha256(f"{seed} {word}".encode()).digest()

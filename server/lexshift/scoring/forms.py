@@ -10,6 +10,7 @@ _SIGNIFICANCE = 0.001
 
 
 def forms_differ(earlier: Mapping[str, int], later: Mapping[str, int]) -> bool:
+    """Tell whether two periods' counts of each form overlap little, and not by chance."""
     counts = np.array(
         [[side.get(form, 0) for form in {*earlier, *later}] for side in (earlier, later)]
     )

@@ -1,74 +1,154 @@
-"""Clusters a word's usages into senses, and follows their shares."""
+"""Divides a word's usages into senses: by clustering, or after examples that a user has named."""
 
-import math
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import jensenshannon, squareform
+from numpy.typing import NDArray
+from scipy.cluster.hierarchy import cophenet, fcluster, linkage
+from scipy.spatial.distance import squareform
+from scipy.special import softmax
 
 from lexshift.scoring.calibration import HIGHEST_SCORE, Calibration
+from lexshift.scoring.change import same_sense_chances
 from lexshift.scoring.pairing import Scores
 from lexshift.scoring.sampling import Numbers
+from lexshift.scoring.verdict import Thresholds
 from lexshift.text.batch import Outputs
 
 # So many usages, evenly spread, are clustered. Any others join the sense that is nearest.
 CLUSTERED_USAGES = 1000
+UNLABELLED = -1
 
+# A cluster that is far from all others is a sense from so many usages, or such a share of all.
 _MIN_SENSE_USAGES = 3
-# A sense is gained when it goes from almost absent to common enough to have been expected.
-_ABSENT_SHARE = 0.02
-_PRESENT_SHARE = 0.1
-_MIN_EXPECTED_USAGES = 3
-
-
-@dataclass(frozen=True)
-class Clustering:
-    """Chosen by benchmarks/senses.py."""
-
-    merge_above: float = 2.0  # the mean score at which two clusters are one sense
-    min_share: float = 0.02  # of the usages; a smaller cluster is dissolved
+_MIN_SENSE_SHARE = 0.01
+# A cluster that is near another must be larger, or every turn of phrase would be a sense.
+_MIN_NEAR_SENSE_SHARE = 0.07
+# How much nearer, in cosine, one sense must be than another to be e times as likely.
+_TEMPERATURE = 0.05
+_FOLLOWING_ROUNDS = 2
 
 
 @dataclass(frozen=True)
 class Senses:
-    labels: Numbers  # of each usage; sense 0 is the commonest
-    typicality: Scores  # each usage's mean score against its sense
+    """A word's senses, and the sense of each usage in its samples."""
 
-    def counts(self, members: slice) -> Numbers:
-        return np.bincount(self.labels[members], minlength=self.labels.max() + 1)
+    labels: Numbers
+    means: Outputs  # the mean vector of each sense
+    calibration: Calibration
+
+    @classmethod
+    def of(cls, vectors: Outputs, labels: Numbers, calibration: Calibration) -> Self:
+        """Describe each sense by its usages."""
+        return cls(labels, _means(vectors, labels), calibration)
+
+    def closeness(self, vectors: Outputs) -> Scores:
+        """Give about the mean score of each usage against each sense, [usages, senses]."""
+        return self.calibration.apply((vectors @ self.means.T).astype(np.float64))
+
+    def confidence(self, vectors: Outputs, prior: Scores | float = 1.0) -> Scores:
+        """Give the chance that each usage has each sense, [usages, senses].
+
+        A row sums to less than 1, since a usage may have none of them.
+        """
+        among_senses = softmax(_cosines(vectors, self.means) / _TEMPERATURE + np.log(prior), axis=1)
+        return np.asarray(among_senses * same_sense_chances(self.closeness(vectors)))
 
 
-def find_senses(vectors: Outputs, calibration: Calibration, settings: Clustering) -> Senses:
-    """Average linkage over calibrated scores, so the model decides how many senses there are."""
+def find_senses(vectors: Outputs, calibration: Calibration, thresholds: Thresholds) -> Senses:
+    """Cluster usages by average linkage, so that the scores decide how many senses there are.
+
+    Sense 0 is the commonest.
+    """
     core = np.linspace(0, len(vectors) - 1, min(len(vectors), CLUSTERED_USAGES)).round().astype(int)
-
-    def scores(rows: Outputs) -> Scores:
-        return calibration.apply((rows @ vectors[core].T).astype(np.float64))
-
-    tree = linkage(squareform(HIGHEST_SCORE - scores(vectors[core]), checks=False), "average")
-    clusters = fcluster(tree, HIGHEST_SCORE - settings.merge_above, "distance")
-    sizes = np.bincount(clusters)
-    floor = min(max(_MIN_SENSE_USAGES, settings.min_share * len(core)), sizes.max())
-    membership = clusters[:, None] == np.flatnonzero(sizes >= floor)
-    parts = np.array_split(vectors, math.ceil(len(vectors) / CLUSTERED_USAGES))
-    closeness = np.concatenate([scores(part) @ (membership / membership.sum(0)) for part in parts])
-    labels = closeness.argmax(1)
-    kept = membership.any(1)
-    labels[core[kept]] = membership[kept].argmax(1)
-    by_size = np.argsort(np.argsort(-np.bincount(labels), kind="stable"))
-    return Senses(by_size[labels], closeness[np.arange(len(labels)), labels])
-
-
-def sense_change(earlier: Numbers, later: Numbers) -> float:
-    """The Jensen-Shannon distance between two periods' counts of each sense, from 0 to 1."""
-    with np.errstate(invalid="ignore"):  # rounding can take a distance of 0 just below it
-        return float(np.nan_to_num(jensenshannon(earlier, later, base=2)))
+    tree = _tree(_scores(vectors[core], calibration))
+    far, near = (
+        fcluster(tree, HIGHEST_SCORE - score, "distance")
+        for score in (thresholds.distinct_below, thresholds.merge_above)
+    )
+    clusters = np.full(len(core), UNLABELLED)
+    floor = min(max(_MIN_SENSE_USAGES, _MIN_SENSE_SHARE * len(core)), np.bincount(far).max())
+    is_large = np.bincount(near)[near] >= max(_MIN_SENSE_USAGES, _MIN_NEAR_SENSE_SHARE * len(core))
+    for cluster in np.flatnonzero(np.bincount(far) >= floor):
+        members = far == cluster
+        if len(np.unique(near[members & is_large])) > 1:
+            clusters[members & is_large] = near[members & is_large]
+        else:
+            clusters[members] = near[members][0]
+    is_clustered = clusters != UNLABELLED
+    means = _means(vectors[core][is_clustered], _by_size(clusters[is_clustered]))
+    return Senses.of(vectors, _by_size(_cosines(vectors, means).argmax(1)), calibration)
 
 
-def gained_senses(earlier: Numbers, later: Numbers) -> list[int]:
-    """With the periods swapped, the senses that were lost."""
-    before, after = earlier / earlier.sum(), later / later.sum()
-    expected = after * min(earlier.sum(), later.sum())
-    is_gained = (before <= _ABSENT_SHARE) & (after >= _PRESENT_SHARE)
-    return [int(n) for n in np.flatnonzero(is_gained & (expected >= _MIN_EXPECTED_USAGES))]
+def follow_examples(
+    vectors: Outputs,
+    given: Numbers,
+    examples: Outputs,
+    example_senses: Numbers,
+    calibration: Calibration,
+    thresholds: Thresholds,
+) -> Senses:
+    """Give each usage the sense of the examples that it is most like.
+
+    `given` has the user's own sense for each usage, or `UNLABELLED`, and is kept. Clusters that
+    fit no example stay apart, and are numbered after the user's senses.
+    """
+    named = _means(examples, example_senses)
+    found = find_senses(vectors, calibration, thresholds)
+    # With one sense there is nothing to tell it from, so only what is surely the same follows it.
+    bar = thresholds.distinct_below if len(named) > 1 else thresholds.merge_above
+    has_example = np.isin(np.arange(len(found.means)), _cosines(examples, found.means).argmax(1))
+    anchors = np.vstack([named, found.means[has_example]])
+    fits = has_example | (found.closeness(anchors).max(0) >= bar)
+    is_apart = ~fits[found.labels] & (given == UNLABELLED)
+
+    # The usages that follow a sense show it better than a few examples do.
+    centres, following = named, vectors[~is_apart]
+    for _ in range(_FOLLOWING_ROUNDS + 1):
+        nearest = _cosines(following, centres).argmax(1)
+        followed = np.where(given[~is_apart] == UNLABELLED, nearest, given[~is_apart])
+        means = _means(np.vstack([following, examples]), np.r_[followed, example_senses])
+        centres = _unit(named) + _unit(means)
+    labels = np.empty(len(vectors), np.intp)
+    labels[~is_apart] = followed
+    labels[is_apart] = len(named) + _by_size(found.labels[is_apart])
+    described = _means(np.vstack([vectors, examples]), np.r_[labels, example_senses])
+    return Senses(labels, described, calibration)
+
+
+def sense_sharing(vectors: Outputs, calibration: Calibration) -> Scores:
+    """Give for every two usages the chance that they share a sense.
+
+    A pair's own score is noisy. So it is averaged with the score at which clustering joins the
+    two, which rests on all their neighbours.
+    """
+    scores = _scores(vectors, calibration)
+    joined = HIGHEST_SCORE - squareform(cophenet(_tree(scores)))
+    return same_sense_chances((scores + joined) / 2)
+
+
+def _scores(vectors: Outputs, calibration: Calibration) -> Scores:
+    return calibration.apply((vectors @ vectors.T).astype(np.float64))
+
+
+def _tree(scores: Scores) -> Scores:
+    return np.asarray(linkage(squareform(HIGHEST_SCORE - scores, checks=False), "average"))
+
+
+def _means(vectors: Outputs, labels: Numbers) -> Outputs:
+    return np.array([vectors[labels == each].mean(0) for each in range(labels.max() + 1)])
+
+
+def _unit(vectors: Outputs) -> Outputs:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12))
+
+
+def _cosines(vectors: Outputs, means: Outputs) -> NDArray[np.float32]:
+    return vectors @ _unit(means).T
+
+
+def _by_size(labels: Numbers) -> Numbers:
+    """Number the clusters from 0, the largest first."""
+    _, numbers, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    return np.argsort(np.argsort(-sizes, kind="stable"))[numbers]

@@ -1,33 +1,37 @@
 """Writes the results of the analysis as responses."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import is_dataclass
 from typing import Any
 
 from lexshift.analysis.context_scorer import ContextScore
 from lexshift.analysis.pair_scorer import PairScore
 from lexshift.analysis.query import MAX_SAMPLE_SIZE
-from lexshift.analysis.results import ModelStamp
+from lexshift.analysis.results import ListedUsage, ModelStamp
 from lexshift.gateway import limits
 from lexshift.gateway.catalog import Catalog
 from lexshift.models.manifest import ContextManifest
-from lexshift.scoring.change import Interval
+from lexshift.scoring.resampling import Interval
 from lexshift.text.errors import InputError
 from lexshift.text.periods import Years
 from lexshift.text.tokens import MAX_TARGET_TOKENS
 from lexshift.text.usage import MAX_TEXT_CHARACTERS
 from lexshift.v1 import lexshift_pb2 as api
 
+_CONCORDANCE_CHUNK_BYTES = 2**18
+
 
 def fields_of(value: Any) -> Any:
     """Turn a result into the plain values from which protobuf builds the message of its name."""
+    if value is None or isinstance(value, str | int | float):
+        return value
     if is_dataclass(value):
         return {name: fields_of(each) for name, each in vars(value).items()}
     if isinstance(value, Interval | Years):
         return value._asdict()
     if isinstance(value, tuple | list):
         return [*map(fields_of, value)]
-    return dict(value) if isinstance(value, Mapping) else value
+    return dict(value)
 
 
 def write_models(catalog: Catalog, capacity: limits.Capacity) -> api.ListModelsResponse:
@@ -90,4 +94,14 @@ def write_contexts(
         result = response.results.add(truncated=outcome.truncated)
         for first, second in outcome.similarities:
             result.similarities.add(first=first, second=second, change=second - first)
+    return response
+
+
+def write_concordance(lines: Iterator[ListedUsage]) -> api.ConcordanceResponse:
+    """Write as many of the next lines as fit a message well. It has none after the last."""
+    response, size = api.ConcordanceResponse(), 0
+    for line in lines:
+        size += response.lines.add(**fields_of(line)).ByteSize()
+        if size >= _CONCORDANCE_CHUNK_BYTES:
+            break
     return response
