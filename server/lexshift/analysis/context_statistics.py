@@ -15,6 +15,7 @@ from lexshift.corpus.words import (
     placed_words,
     search_form,
 )
+from lexshift.text.language import language_code
 from lexshift.text.usage import Usage
 
 _SENTENCE_BREAK = re.compile(r"[.!?…:]|\n\s*\n|\s[\"“«„‘]")
@@ -54,16 +55,18 @@ def function_words(language: str | None, common_in_corpus: Iterable[str]) -> fro
     """Give the lemmas that are too common to tell one sense from another.
 
     They are the commonest words of the language, and the short ones among those of the corpus,
-    which covers old spellings. Without either to go by, English is the best guess.
+    which covers old spellings. Where the language is not known, English is the best guess.
     """
     import wordfreq  # takes a while, and a concordance does not need it
 
     words = {word.lower() for word in common_in_corpus if len(word) <= _LONGEST_FUNCTION_WORD}
-    code = lemma_language(language) or language if language not in (None, NO_LANGUAGE) else "en"
-    listed = _WORD_LIST_LANGUAGES.get(code or "", code)
+    code = "en"
+    if language and language != NO_LANGUAGE:
+        code = lemma_language(language) or language_code(language)
+    listed = _WORD_LIST_LANGUAGES.get(code, code)
     if listed in wordfreq.available_languages("small"):
         for word in wordfreq.top_n_list(listed, _COMMONEST_WORDS, "small"):
-            words |= {word, lemma(word, code or "").lower()}
+            words |= {word, lemma(word, lemma_language(language)).lower()}
     return frozenset(words)
 
 
@@ -77,7 +80,7 @@ def surroundings_of(usage: Usage, language: str | None, ignored: Collection[str]
     after = [(a, b) for _, a, b in words if a >= end][:_NEAR_WORDS]
 
     def content_word(span: tuple[int, int]) -> str | None:
-        word = lemma(text[slice(*span)], language or "")
+        word = lemma(text[slice(*span)], language)
         is_short = len(word) <= (1 if language else _SHORT_WORD) and not is_unspaced(word)
         is_ignored = word.lower() in ignored or text[slice(*span)].lower() in ignored
         return None if is_short or is_ignored or word[0].isdigit() else word

@@ -13,8 +13,8 @@ from lexshift.analysis.query import Period, Query
 from lexshift.analysis.results import LeftOut
 from lexshift.corpus.index.corpus_index import CorpusIndex, DatedUsage, Found
 from lexshift.corpus.index.search import Term
-from lexshift.corpus.readers.rows import column_name
 from lexshift.corpus.locate import locate
+from lexshift.corpus.readers.rows import column_name
 from lexshift.corpus.words import lemma_language, search_form
 from lexshift.scoring.resampling import Sources
 from lexshift.scoring.sampling import Numbers, numbered, sample_across_documents

@@ -95,7 +95,7 @@ class Study:
                 senses.quote(position) if senses else quote(each.usage, each.years, each.metadata)
             )
 
-        language = self._language and lemma_language(self._language)
+        language = lemma_language(self._language)
         around = [
             surroundings_of(each.usage, language, self._function_words) for each in word.usages
         ]
@@ -119,7 +119,7 @@ class Study:
         result = WordChange(
             word=term.word,
             model=stamp_of(*(scorer.encoder for scorer in self._scorers)),
-            corpus=self.corpus and corpus_stamp(self.corpus, query),
+            corpus=corpus_stamp(self.corpus, query) if self.corpus else None,
             method=self._method(permutations),
             periods=periods,
             senses=tuple(described),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -93,8 +94,8 @@ class WordSenses:
                 counts=tuple(counts),
                 shares=tuple(period[sense] for period in shares),
                 collocates=telling_collocates(
-                    [surroundings[n] for n in np.flatnonzero(self.labels == sense)],
-                    [surroundings[n] for n in np.flatnonzero(self.labels != sense)],
+                    [*compress(surroundings, self.labels == sense)],
+                    [*compress(surroundings, self.labels != sense)],
                 ),
                 quotations=tuple(map(self.quote, self._surest(sense))),
             )

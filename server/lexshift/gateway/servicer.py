@@ -187,8 +187,8 @@ class Servicer(LexshiftServiceServicer):
         task = asyncio.create_task(work())
         task.add_done_callback(lambda _: reports.put_nowait(None))
         try:
-            while counts := await reports.get():
-                yield {"progress": api.Progress(done=counts[0], total=counts[1])}
+            while step := await reports.get():
+                yield {"progress": api.Progress(done=step[0], total=step[1])}
             for result in task.result():
                 yield {"result": encode.fields_of(result)}
         finally:

@@ -134,8 +134,8 @@ class Design:
         sizes = int(self.is_earlier.sum()), int((~self.is_earlier).sum())
         for count in _batch_sizes(BOOTSTRAPS):
             copies = np.hstack([generator.multinomial(n, np.full(n, 1 / n), count) for n in sizes])
-            earlier = copies * self.is_earlier.astype(np.float64)
-            draws.append(statistic(earlier, copies - earlier))
+            weights = copies.astype(np.float64)
+            draws.append(statistic(weights * self.is_earlier, weights * ~self.is_earlier))
         return np.concatenate(draws)
 
     def p_value(self, statistic: Statistic, seed: int, permutations: int) -> float:
