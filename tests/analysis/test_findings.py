@@ -1,21 +1,16 @@
 """Verdicts, senses, turning points and scans, through the SDK."""
 
-import numpy as np
+import random
+
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from helpers.calling import serving
-from helpers.corpora import FILLER, ORDINARY
+from helpers.corpora import FILLER, ORDINARY, topic_sentence
 from helpers.usages import MONEY, RIVER, bank_usages, marked
-from lexshift.backends.in_process import InProcessRunner
-from lexshift.client import Error
-from lexshift.scoring import senses
-from lexshift.scoring.calibration import Calibration
-from lexshift.scoring.course import turning_point
-from lexshift.scoring.drift import Drift, nearest_in_frequency, q_values, reference_pool, verdict
-from lexshift.scoring.forms import forms_differ
-from lexshift.text.periods import Years, check_periods
+from lexshift.client import Error, Subcorpus, Usage
+from lexshift.text.periods import Years
+
+pytestmark = pytest.mark.slow
 
 PERIODS = [(1800, 1899), (1900, 1999)]
 OPTIONS = {"model": "learnt", "sample_size": 20}
@@ -23,26 +18,51 @@ OPTIONS = {"model": "learnt", "sample_size": 20}
 
 @pytest.fixture(scope="module")
 def scholar(learnt, tiny_cross, library):
-    with serving(learnt, tiny_cross, corpus=library) as client:
+    with serving(learnt, tiny_cross, corpus=library, cache_bytes=2**26) as client:
         yield client
 
 
+@pytest.fixture
+def study(index, learnt, tmp_path):
+    """Compares `bank` in a corpus of rows of year, author, party and the topic of each usage."""
+
+    def study(rows, periods=PERIODS, **options):
+        generator, lines = random.Random(0), ["year,author,party,text"]
+        for year, author, party, topics in rows:
+            sentences = (f"{topic_sentence(generator, 'bank', topic)}." for topic in topics)
+            lines.append(f"{year},{author},{party},{' '.join(sentences)}")
+        index({"texts.csv": "\n".join(lines)})
+        with serving(learnt, corpus=tmp_path / "index ?#%") as client:
+            return client.word_change("bank", periods, model="learnt", **options)
+
+    return study
+
+
 def test_only_the_changed_word_gets_that_verdict(scholar):
-    bank, bench, stable, rare = scholar.compare_words(
-        ["bank", "bench", "bal", "zzz"], PERIODS, **OPTIONS
-    )
-    verdicts = [word.verdict for word in (bank, bench, stable, rare)]
-    assert verdicts == ["changed", *["no evidence of change"] * 2, "too few usages"]
-    (changed,), (ambiguous,) = bank.comparisons, bench.comparisons
+    words = scholar.compare_words(["bank", "bench", "bal", "zzz"], PERIODS, **OPTIONS)
+    assert [w.verdict for w in words] == [
+        "changed",
+        *["no evidence of change"] * 2,
+        "too few usages",
+    ]
+    (changed,), (ambiguous,), (stable,), (rare,) = (word.comparisons for word in words)
     assert changed.q_value == pytest.approx(3 * changed.p_value)
-    assert bank.drift == changed.drift
-    assert (bank.drift.reference_words, bank.drift.percentile > 90) == (40, True)
-    assert (
-        bank.drift.line < changed.shift_interval.low < changed.shift < changed.shift_interval.high
+    assert 0.8 < changed.change_interval.low <= changed.change <= changed.change_interval.high
+    assert max(ambiguous.change, stable.change) < 0.05
+    assert ambiguous.compare < stable.compare - 0.5
+    assert (len(words[1].senses), ambiguous.gained, ambiguous.lost) == (2, (), ())
+    assert (rare.change, rare.explanation[:20]) == (None, "Too few usages: 0 in")
+    assert words[0].drift is changed.drift is None
+
+
+def test_reference_words_are_measured_on_request_and_leave_the_verdict_alone(scholar):
+    plain, placed = (
+        scholar.word_change("bank", PERIODS, drift=d, **OPTIONS) for d in (False, True)
     )
-    assert ambiguous.compare < stable.comparisons[0].compare - 0.5
-    assert len(bench.senses) == 2
-    assert not ambiguous.gained + ambiguous.lost
+    assert placed.drift == placed.comparisons[0].drift
+    assert (placed.drift.reference_words, placed.drift.percentile > 90) == (40, True)
+    assert placed.drift.line < placed.comparisons[0].shift_interval.low
+    assert placed.rows() == plain.rows()
 
 
 def test_senses_say_what_came_and_went(scholar):
@@ -50,166 +70,157 @@ def test_senses_say_what_came_and_went(scholar):
     (comparison,) = bank.comparisons
     (new,), (old,) = comparison.gained, comparison.lost
     assert (bank.senses[old].shares, bank.senses[new].shares) == ((1, 0), (0, 1))
+    assert 0.7 < bank.senses[new].share_intervals[1].low < 1
     assert comparison.sense_change == pytest.approx(1)
-    assert [quoted.year >= 1900 for quoted in bank.senses[new].quotations] == [True] * 4
-    assert [usage.sense for usage in bank.periods[1].usages] == [new] * 20
+    usages, quotations = bank.periods[1].usages, bank.senses[new].quotations
+    assert {(usage.sense, usage.labelled_by) for usage in usages} == {(new, "model")}
+    assert [each.confidence for each in quotations] == sorted(
+        (each.confidence for each in quotations), reverse=True
+    )
+    assert all(0.5 < usage.confidence <= 1 and 0 <= usage.x <= 1 for usage in usages)
+    period = bank.periods[1]
+    assert period.per_million == pytest.approx(1e6 * 40 / period.words)
+    assert period.per_million_interval.low < period.per_million < period.per_million_interval.high
 
 
-def test_collocates_and_phrases_come_from_the_usages(scholar):
+def test_a_callers_own_usages_get_a_verdict_with_collocates_and_flags(scholar):
     old = bank_usages(RIVER, 12)
-    new = [marked(f"{'cash ' * n}money loan [bank] debt cash.") for n in range(1, 13)]
+    new = [marked(f"{'cash ' * n}debt loan [bank] debt cash.") for n in range(1, 13)]
     change = scholar.word_change("bank", {"old": old, "new": new}, model="learnt")
-    assert {frozenset(sense.collocates) for sense in change.senses} == {
-        frozenset(RIVER),
-        frozenset(MONEY),
+    assert (change.verdict, change.corpus, change.periods[0].per_million) == ("changed", None, None)
+    assert {frozenset(sense.collocates) for sense in change.senses} >= {
+        frozenset(["cash", "debt", "loan"])
     }
-    assert change.comparisons[0].flags == ("fixed phrase",)
-    assert (change.periods[1].phrase, change.periods[1].phrase_share) == ("loan bank", 1)
-    assert change.verdict is change.drift is change.corpus is None
+    (comparison,) = change.comparisons
+    assert comparison.flags == ("fixed phrase",)
+    assert comparison.flag_causes == ("In new, 100% of the sample is “loan bank”.",)
 
 
-def test_names_and_few_authors_are_flagged(scholar):
-    name, word = scholar.compare_words(["debut", "bank"], PERIODS, drift=False, **OPTIONS)
-    assert ["name" in each.comparisons[0].flags for each in (name, word)] == [True, False]
-    assert word.verdict is None
-    grouped = scholar.word_change("bank", PERIODS, group_by="folder", drift=False, **OPTIONS)
-    assert (grouped.periods[0].documents, grouped.comparisons[0].flags[0]) == (4, "few documents")
+def test_collocates_are_content_words_and_lemmas_in_any_name_of_the_language(scholar):
+    texts = [f"Hun så {n} bankene som er ved elvene." for n in range(5)]
+    change = scholar.word_change("bank", {"a": texts, "b": texts}, language="no", model="learnt")
+    assert change.senses[0].collocates == ("elv",)
+
+
+def test_a_word_that_opens_a_sentence_is_no_name(scholar):
+    def name_share(text):
+        usages = [marked(f"{text} {n}") for n in range(5)]
+        change = scholar.word_change("bank", {"a": usages, "b": usages}, model="learnt")
+        return change.periods[0].name_share
+
+    assert name_share("It rained all day. [Banks] closed early.") == 0
+    assert name_share("It rained on Joseph [Banks] all day.") == 1
+    assert "name" in scholar.word_change("debut", PERIODS, **OPTIONS).comparisons[0].flags
 
 
 def test_a_burst_in_a_few_documents_is_not_called_changed(scholar):
-    lamp = scholar.word_change("lamp", PERIODS, **OPTIONS)
-    assert lamp.comparisons[0].q_value < 0.05 < lamp.comparisons[0].shift
-    assert lamp.verdict == "too few documents"
+    lamp = scholar.word_change("lamp", PERIODS, group_by="document", **OPTIONS)
+    (comparison,) = lamp.comparisons
+    assert (lamp.verdict, comparison.change > 0.5) == ("too few documents", True)
+    assert (comparison.p_value, comparison.gained, comparison.lost) == (None, (), ())
+    assert "only 2 of 40 documents" in comparison.explanation
 
 
-def test_the_turn_is_found_among_many_periods(scholar):
-    bank = scholar.word_change("bank", Years(1750, 2049).divided(50), **OPTIONS)
+def test_authors_who_differ_between_the_periods_are_accounted_for_by_default(study):
+    rows = [
+        (1800 + 100 * (author >= 3) + n, author, "", [MONEY if author >= 3 else RIVER] * 2)
+        for author in range(6)
+        for n in range(5)
+    ]
+    change = study(rows)
+    assert (change.verdict, change.method.group_by) == ("too few documents", "author")
+    assert change.comparisons[0].p_value is None
+    assert study(rows, group_by="document").verdict == "changed"
+    # Two authors who are compared on purpose are themselves the question.
+    both = {name: Subcorpus(where={"author": name}) for name in "03"}
+    assert study(rows, both).verdict == "changed"
+
+
+def test_one_authors_early_and_late_work_can_be_compared(study):
+    rows = [(1890 + n, "she", "", [MONEY if n >= 10 else RIVER] * 2) for n in range(20)]
+    assert study(rows).verdict == "changed"
+
+
+def test_groups_differ_but_have_no_turning_point(study):
+    parties = {"Whig": RIVER, "Tory": MONEY, "Radical": RIVER}
+    rows = [
+        (year, f"{party} {year}", party, [topic] * 2)
+        for party, topic in parties.items()
+        for year in range(1890, 1910)
+    ]
+    groups = {name: Subcorpus((1900, 1999), {"party": name.upper()}) for name in parties}
+    change = study(rows, groups)
+    assert [(p.label, p.found, p.years) for p in change.periods] == [
+        (n, 20, (1900, 1999)) for n in parties
+    ]
+    assert [each.verdict == "changed" for each in change.comparisons] == [True, False, True]
+    assert (change.over_time, change.turning_point) == (False, None)
+    with pytest.raises(Error, match="it has Radical, Tory, Whig"):
+        study(rows, groups | {"Green": Subcorpus(where={"party": "Green"})})
+
+
+def test_the_turn_is_found_among_many_periods_and_no_row_outranks_the_word(scholar):
+    bank, bench = scholar.compare_words(["bank", "bench"], Years(1750, 2049).divided(50), **OPTIONS)
     assert (bank.verdict, bank.turning_point) == ("changed", "1900-1949")
-    assert bank.senses[0].shares[-1] is None
+    assert bank.senses[0].shares[-1] is bank.senses[0].share_intervals[-1] is None
+    assert (bench.verdict, bench.turning_point) == ("no evidence of change", None)
+    assert all(c.verdict != "changed" and not c.gained + c.lost for c in bench.comparisons)
 
 
 def test_a_cross_encoder_is_judged_by_its_interval(scholar):
     change = scholar.word_change("bal", PERIODS, model="cross", sample_size=10)
-    assert change.comparisons[0].shift_interval.low < 0
-    assert (change.verdict, change.comparisons[0].q_value) == ("no evidence of change", None)
+    (comparison,) = change.comparisons
+    assert comparison.shift_interval.low < 0 <= comparison.change < 0.05
+    assert (change.verdict, comparison.q_value) == ("no evidence of change", None)
 
 
-def test_a_scan_finds_the_word_and_resumes(learnt, library, tmp_path):
-    def run(stop_after=None):
-        totals = []
-
-        def note(done, total):
-            totals.append(total)
-            if stop_after and done > stop_after:
-                raise KeyboardInterrupt
-
-        with serving(learnt, corpus=library, cache_folder=tmp_path) as client:
-            return client.scan(PERIODS, candidates=5, on_progress=note, **OPTIONS), totals
-
-    with pytest.raises(KeyboardInterrupt):
-        run(stop_after=500)
-    resumed, resumed_totals = run()
-    (tmp_path / "shifts-1.sqlite").write_text("damaged")
-    cold, cold_totals = run()
-    assert resumed == cold
-    assert resumed_totals[0] <= cold_totals[0] - 500
-    assert [word.word for word in cold if word.verdict == "changed"] == ["bank"]
-    assert cold[0].method.searched_words in range(len(ORDINARY), len(ORDINARY) + 20)
-    assert "debut" not in {word.word for word in cold}
+def test_usages_follow_examples_and_the_rest_stay_apart(scholar):
+    senses = {"riverside": [usage.text for usage in bank_usages(RIVER, 3)]}
+    bank = scholar.word_change("bank", PERIODS, senses=senses, include_usages=True, **OPTIONS)
+    assert [(sense.name, sense.counts) for sense in bank.senses] == [
+        ("riverside", (20, 0)),
+        (None, (0, 20)),
+    ]
+    assert {usage.labelled_by for period in bank.periods for usage in period.usages} == {"model"}
 
 
-def test_reference_shifts_are_cached_for_one_model_and_corpus(learnt, tiny, library, tmp_path):
-    def run(folder, **options):
-        totals = []
-        with serving(learnt, tiny, corpus=library, cache_folder=folder) as client:
-            options = OPTIONS | {"sample_size": 6} | options
-            change = client.word_change(
-                "bank", PERIODS, on_progress=lambda *n: totals.append(n), **options
-            )
-        return change, totals[-1]
-
-    first, again = run(tmp_path), run(tmp_path)
-    assert (first[0], first[1], again[1]) == (again[0], (41 * 12, 41 * 12), (12, 12))
-    assert run(tmp_path, model="tiny") == run(None, model="tiny")
-    assert run(tmp_path, seed=1)[1] == first[1]
-
-
-def test_outputs_are_cached_within_a_bound(tiny, monkeypatch):
-    encoded, encode = [], InProcessRunner.encode
-
-    def counting(self, batch):
-        encoded.append(len(batch.lengths))
-        return encode(self, batch)
-
-    monkeypatch.setattr(InProcessRunner, "encode", counting)
-    periods = {"a": bank_usages(RIVER, 20), "b": bank_usages(MONEY, 20)}
-    for size, expected in ((10**6, [0]), (30_000, range(10, 40))):
-        with serving(tiny, cache_bytes=size, canary_seconds=999) as client:
-            first = client.word_change("bank", periods, model="tiny")
-            encoded.clear()
-            again = client.word_change("bank", periods, model="tiny")
-        assert sum(encoded) in expected
-        assert again.comparisons[0].shift == pytest.approx(first.comparisons[0].shift, abs=1e-5)
+def test_a_users_labels_are_kept_and_every_figure_follows_them(scholar):
+    first = scholar.word_change("bank", PERIODS, include_usages=True, **OPTIONS)
+    # As a spreadsheet may return them, with other spaces.
+    usages = [
+        Usage(f" {each.text}\n", each.start + 1, each.end + 1)
+        for period in first.periods
+        for each in period.usages
+    ]
+    senses = {"even": usages[::2], "odd": usages[1::2], "unseen": [marked("A [bank] of fog.")]}
+    (bank,) = scholar.compare_words(
+        ["bank"], PERIODS, senses={"bank": senses}, include_usages=True, **OPTIONS
+    )
+    rows = bank.usage_rows()
+    assert [(row["sense"], row["confidence"], row["labelled_by"]) for row in rows] == [
+        (0, 1, "user"),
+        (1, 1, "user"),
+    ] * 20
+    assert [(sense.name, sense.counts) for sense in bank.senses][2:] == [("unseen", (0, 0))]
+    assert (bank.verdict, bank.comparisons[0].sense_change) == ("no evidence of change", 0)
 
 
-@pytest.mark.parametrize(
-    ("call", "message"),
-    [
-        (lambda c: c.compare_words("bank", PERIODS), "list of strings"),
-        (lambda c: c.compare_words([], PERIODS), "from 1 to 2,000 words"),
-        (lambda c: c.compare_words(["bank"], {"a": [], "b": []}), "each period's years"),
-        (lambda c: c.scan(PERIODS, candidates=0), "from 1 to 2,000 candidates"),
-        (lambda c: c.scan([(1, 2), (3, 4)], **OPTIONS), "no word is frequent enough"),
-        (lambda c: c.word_change("a", PERIODS, word_scoring="max", **OPTIONS), "use one of mean"),
-        (lambda c: c.word_change("a", {"a": [], "b": []}, sampling="paper"), "never filtered"),
-    ],
-)
-def test_a_bad_call_says_what_to_do(scholar, call, message):
-    with pytest.raises(Error, match=message):
-        call(scholar)
+def test_all_usages_get_a_sense_and_attestations_lie_outside_the_sample(scholar):
+    everything = scholar.word_change("bank", PERIODS, model="learnt", sample_size="all")
+    assert ([p.used for p in everything.periods], everything.method.all_usages) == ([40, 40], True)
+    bank = scholar.word_change("bank", PERIODS, attestations=True, model="learnt", sample_size=5)
+    spans = sorted((s.first_attestation.year, s.last_attestation.year) for s in bank.senses)
+    assert spans == [(pytest.approx(a, abs=15), pytest.approx(b, abs=15)) for a, b in PERIODS]
 
 
-def test_drift_against_worked_values():
-    drift = Drift.around(0.35, [0.1] * 10 + [0.2] * 9 + [0.3] * 9 + [0.9, 1.5, None])
-    assert (drift.reference_words, drift.median) == (30, 0.2)
-    assert drift.line == pytest.approx(0.2 + 2.5 * 0.14826)
-    assert (drift.share_over_line, drift.percentile) == pytest.approx((2 / 30, 2800 / 30))
-    verdicts = [verdict(*case, drift) for case in ((0.35, True), (0.6, True), (0.6, False))]
-    assert verdicts == ["ordinary drift", "changed", "no evidence of change"]
-    assert Drift.around(0.35, [0.1] * 19) is None
-    assert q_values([0.01, 0.04, 0.03, 0.5]) == pytest.approx([0.04, 0.16 / 3, 0.16 / 3, 0.5])
-
-
-def test_reference_words_are_of_like_frequency():
-    frequencies = {f"word{rank}": 100_000 // rank for rank in range(1, 10_000)}
-    words = nearest_in_frequency(reference_pool(frequencies, 0), 200)
-    assert len(words) == 40
-    assert all(200 / 5 < frequencies[word] < 200 * 5 for word in words)
-    assert words != nearest_in_frequency(reference_pool(frequencies, 1), 200)
-
-
-@given(st.lists(st.integers(5, 100), min_size=3, max_size=12), st.integers(0, 99))
-def test_a_step_is_located_whatever_the_sample_sizes(sizes, position):
-    step = 1 + position % (len(sizes) - 1)
-    is_after = np.arange(len(sizes)) >= step
-    assert turning_point(0.3 * (is_after[:, None] != is_after), np.array(sizes)) == step
-
-
-def test_usages_beyond_the_clustered_ones_join_their_sense(monkeypatch):
-    monkeypatch.setattr(senses, "CLUSTERED_USAGES", 30)
-    truth = np.repeat([1, 0, 2, 3], [30, 50, 19, 1])
-    scale = Calibration(similarities=(0, 1), scores=(1, 4))
-    labels = senses.find_senses(np.eye(4)[truth], scale, senses.Clustering()).labels
-    assert labels[:-1].tolist() == truth[:-1].tolist()
-    assert labels[-1] < 3  # one usage is no sense
-
-
-@given(st.integers(1, 2000), st.integers(0, 400), st.integers(1, 60))
-def test_divided_periods_cover_every_year_once(first, length, step):
-    periods = Years(first, first + length).divided(step)
-    check_periods(periods)
-    assert sum(period.last - period.first + 1 for period in periods) == length + 1
-    assert Years(1800, 2020).divided(20)[-2:] == [(1980, 1999), (2000, 2020)]
+def test_a_scan_finds_the_word(scholar):
+    words = scholar.scan(PERIODS, candidates=5, **OPTIONS)
+    assert [word.word for word in words if word.verdict == "changed"] == ["bank"]
+    assert words[0].method.searched_words in range(len(ORDINARY), len(ORDINARY) + 20)
+    assert "debut" not in {word.word for word in words}
+    # The test reads two thirds of the documents, but frequency is that of the whole period.
+    whole = scholar.word_change("bank", PERIODS, **OPTIONS)
+    assert words[0].periods[0].per_million == whole.periods[0].per_million
 
 
 def test_a_lemma_that_joins_two_words_is_flagged_and_not_scanned(index, learnt, tmp_path):
@@ -221,6 +232,40 @@ def test_a_lemma_that_joins_two_words_is_flagged_and_not_scanned(index, learnt, 
     index({f"{year}.txt": f"{text(year)} {year}" for year in range(1880, 1920)})
     with serving(learnt, corpus=tmp_path / "index ?#%") as client:
         assert "other forms" in client.word_change("mount", PERIODS, **OPTIONS).comparisons[0].flags
-        words = {word.word for word in client.scan(PERIODS, drift=False, **OPTIONS)}
+        words = {word.word for word in client.scan(PERIODS, **OPTIONS)}
     assert words & {"bank", "mount"} == {"bank"}
-    assert not forms_differ(dict.fromkeys("abcde", 1), dict.fromkeys("efghi", 1))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda c: c.compare_words("bank", PERIODS), "list of strings"),
+        (lambda c: c.compare_words([], PERIODS), "from 1 to 2,000 words"),
+        (lambda c: c.compare_words(["bank"], {"a": [], "b": []}), "each period's years"),
+        (lambda c: c.compare_words(["bank"], PERIODS, senses={"bench": {}}), "words of the call"),
+        (lambda c: c.scan(PERIODS, candidates=0), "from 1 to 2,000 candidates"),
+        (lambda c: c.scan(PERIODS, sample_size="all"), "takes a sample"),
+        (lambda c: c.scan([(1, 2), (3, 4)], **OPTIONS), "no word is frequent enough"),
+        (lambda c: c.word_change("a", PERIODS, word_scoring="max", **OPTIONS), "use one of mean"),
+        (lambda c: c.word_change("a", {"a": [], "b": []}, sampling="paper"), "never filtered"),
+        (lambda c: c.word_change("a", {"a": [], "b": []}, attestations=True), "server's corpus"),
+        (lambda c: c.word_change("bank", PERIODS, senses={"x": []}), "at least one example"),
+        (lambda c: c.word_change("bank", PERIODS, senses={" ": ["bank"]}), "each with a name"),
+        (
+            lambda c: c.word_change("bank", PERIODS, senses={"x": ["a pier"]}, **OPTIONS),
+            "'a pier' of the sense 'x'",
+        ),
+        (
+            lambda c: c.word_change("bank", PERIODS, senses={"x": ["bank"]}, model="cross"),
+            "gives no senses",
+        ),
+        (
+            lambda c: c.word_change("bank", [Subcorpus((1, 2), {"x": 1}), (3, 4)], **OPTIONS),
+            "no column 'x'",
+        ),
+        (lambda c: list(c.concordance("bank", sort="size")), "date, left or right"),
+    ],
+)
+def test_a_bad_call_says_what_to_do(scholar, call, message):
+    with pytest.raises(Error, match=message):
+        call(scholar)

@@ -5,6 +5,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from queue import SimpleQueue
 
 import grpc
@@ -26,7 +27,6 @@ from lexshift.gateway.server import Settings
 from lexshift.local.private_gateway import gateway_thread
 from lexshift.models.bundle import find_bundle
 from lexshift.models.network import Network
-from lexshift.text.periods import Years
 from lexshift.v1 import lexshift_pb2 as api
 from lexshift.v1.lexshift_pb2_grpc import LexshiftServiceStub
 
@@ -121,8 +121,8 @@ def test_word_change_calls_share_a_memory_budget_and_give_it_back(gateway, encod
     def shift(periods):
         return client.word_change("bank", periods, model="tiny").comparisons[0].shift
 
-    query = Query("", [Period(n, None, list(u)) for n, u in PERIODS.items()], None, 1000, *[0] * 6)
-    budget = working_bytes(query, 1, find_bundle("base")) * 3 // 2
+    query = Query([Period(label) for label in PERIODS])
+    budget = working_bytes(query, [[5, 5]], find_bundle("base")) * 3 // 2
     with Client(gateway(max_held_bytes=budget)) as client, ThreadPoolExecutor(1) as pool:
         with pytest.raises(Error, match="too large"):
             shift(PERIODS | {"new": bank_usages(MONEY, 50)})
@@ -278,8 +278,12 @@ def test_the_queue_keeps_its_bound_and_loses_no_place(jobs):
 
 
 def test_a_cross_encoder_that_reads_more_reserves_more():
-    query = Query("", [Period(str(n), Years(n, n), []) for n in range(40)], None, 100, *[0] * 6)
-    one_order, both_orders = (
-        working_bytes(query, 1, find_bundle(model)) for model in ("4b3f64390f12", "deepmistake")
+    query, bundle = Query([Period(str(n)) for n in range(40)]), find_bundle("deepmistake")
+    architecture = bundle.manifest.architecture.model_copy(update={"both_orders": False})
+    lighter = replace(
+        bundle, manifest=bundle.manifest.model_copy(update={"architecture": architecture})
     )
-    assert both_orders > 1.5 * one_order
+    one_order, both_orders = (
+        working_bytes(query, [[100] * 40], each) for each in (lighter, bundle)
+    )
+    assert both_orders > 1.4 * one_order

@@ -129,7 +129,7 @@ def test_twenty_thousand_usages_over_the_message_limit(client):
         ("bank", CENTURIES, {"sample_size": 0}, "sample size must be"),
         ("bank", CENTURIES, {"seed": -1}, "seed"),
         ("bank", {"old": ["bank"], "new": NEW}, {"language": "English"}, "language code"),
-        ("bank' OR 1 --", CENTURIES, {}, "no wildcards or operators"),
+        ("bank' OR 1 --", CENTURIES, {}, "no punctuation"),
     ],
 )
 def test_a_bad_call_says_what_to_do(client, word, periods, options, message):

@@ -29,7 +29,7 @@ def write_library(folder):
         sentences = [topic_sentence(generator, word, topic) for word, topic in topics.items()]
         if number % 20 == 0:
             sentences += [topic_sentence(generator, "lamp", now) for _ in range(9)]
-        path = folder / f"author {'abcdefghijkl'[number // 10]}" / f"{year}-{number}.txt"
+        path = folder / f"author {ORDINARY[number // 4]}" / f"{year}-{number}.txt"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(".\n\n".join([*sentences, f"{FILLER} {FILLER} {number}"]))
     return folder

@@ -1,144 +1,177 @@
-from collections import Counter
-from itertools import combinations
+"""`change`, `compare` and `shift` with their tests and intervals, against known truths."""
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexshift.scoring.change import ScoredPairs, permutations_for
-from lexshift.scoring.sampling import sample_across_documents, sample_as_the_paper
+from lexshift.scoring.change import Change, pooled_change
+from lexshift.scoring.pair_means import PairMeans
+from lexshift.scoring.resampling import Design, Sources, permutations_for
+from lexshift.scoring.turning_point import turning_point
+from lexshift.scoring.verdict import q_values
 
 
-def measure(earlier, later, score):
-    pairs = np.array(list(combinations(range(len(earlier) + len(later)), 2)))
-    scores = np.array([score(a, b) for a, b in pairs])
-    sides = [(side, document) for side, own in enumerate((earlier, later)) for document in own]
-    scored = ScoredPairs(sides[: len(earlier)], sides[len(earlier) :], pairs, scores)
-    return scored.measure(0, 999)
+def design_of(earlier, later):
+    """From each usage's document, which is never one of the other period's."""
+    return Design.of(*(Sources([(n, d) for d in side]) for n, side in enumerate((earlier, later))))
 
 
-def by_sense(senses):
-    return lambda a, b: 4.0 if senses[a] == senses[b] else 1.0
+def same(senses):
+    senses = np.array(list(senses))
+    return (senses[:, None] == senses).astype(float)
+
+
+def means_of(senses, design):
+    return PairMeans(1 + 3 * same(senses), design).estimate(0)
 
 
 def test_a_replaced_sense():
-    change = measure(range(10), range(10), by_sense("a" * 10 + "b" * 10))
-    assert (change.compare.value, change.within_earlier.value, change.within_later.value) == (
-        1,
-        4,
-        4,
-    )
-    assert (change.shift.value, change.few_documents) == (3, False)
-    assert change.p_value < 0.005
+    senses, design = "a" * 10 + "b" * 10, design_of(range(10), range(10))
+    means, change = means_of(senses, design), Change(same(senses), design)
+    assert [each.value for each in vars(means).values()] == [4, 4, 1, 3]
+    assert (change.value, design.uses_runs) == (1, False)
+    assert change.p_value(0, 999) < 0.005
+    assert pooled_change(1 + 3 * same(senses), design, 0).value > 0.95
 
 
-def test_a_word_that_is_ambiguous_in_both_periods_has_low_compare_and_no_shift():
-    change = measure(range(10), range(10), by_sense("ab" * 10))
-    assert change.compare.value == 2.5
-    assert change.within_earlier.value == pytest.approx((20 * 4 + 25 * 1) / 45)
-    assert change.shift.value < 0
-    assert change.p_value > 0.5
+def test_a_word_that_is_ambiguous_in_both_periods_has_low_compare_and_no_change():
+    senses, design = "ab" * 10, design_of(range(10), range(10))
+    means, change = means_of(senses, design), Change(same(senses), design)
+    assert means.compare.value == 2.5
+    assert means.within_earlier.value == pytest.approx((20 * 4 + 25 * 1) / 45)
+    assert means.shift.value < 0
+    assert (change.value, change.estimate(0).interval.low, change.p_value(0, 999)) == (0, 0, 1)
+
+
+@pytest.mark.parametrize("size", [20, 100, 500])
+@pytest.mark.parametrize("share", [0.1, 0.3, 0.8])
+def test_change_is_the_share_of_a_new_sense_at_any_sample_size(size, share):
+    new = round(share * size)
+    change = Change(same("a" * (2 * size - new) + "b" * new), design_of(range(size), range(size)))
+    assert change.value == pytest.approx(share, abs=0.005)
 
 
 def test_the_quotation_shows_the_new_sense():
-    change = measure(range(6), range(6), by_sense("aaaaaa" + "aabbba"))
-    assert change.telling_usages[1] in {2, 3, 4}
+    means = PairMeans(1 + 3 * same("aaaaaa" + "aabbba"), design_of(range(6), range(6)))
+    assert means.telling_usages()[1] in {2, 3, 4}
 
 
-def test_likeness_inside_a_document_is_not_change():
-    documents = [number // 3 for number in range(36)]
-    change = measure(documents[:18], documents[18:], by_sense(documents))
-    assert (change.shift.value, change.p_value) == (0, 1)
+@pytest.mark.parametrize("each", [3, 9])  # with 9, the documents are too few to be the units
+def test_likeness_inside_a_document_is_not_change(each):
+    documents = [number // each for number in range(36)]
+    design = design_of(documents[:18], documents[18:])
+    change = Change(same(documents), design)
+    assert (means_of(documents, design).shift.value, change.value) == (0, 0)
 
 
 def test_a_period_in_one_document_is_scored_and_flagged():
-    change = measure(["old"] * 20, ["new"] * 20, by_sense("a" * 20 + "b" * 20))
-    assert (change.shift.value, change.few_documents) == (3, True)
+    senses, design = "a" * 20 + "b" * 20, design_of([0] * 20, [0] * 20)
+    assert (means_of(senses, design).shift.value, Change(same(senses), design).value) == (3, 1)
+    assert (design.uses_runs, design.is_testable) == (True, True)
+
+
+def by_authors(earlier, later, documents=6):
+    """Each author has so many documents in each period that names them, with two usages each."""
+
+    def sources(period, authors):
+        usages = [(author, n) for author in authors for n in range(documents) for _ in range(2)]
+        return Sources([(period, *each) for each in usages], [author for author, _ in usages])
+
+    return Design.of(sources(0, earlier), sources(1, later))
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "is_testable"),
+    [
+        ("a", "b", False),
+        ("abc", "def", False),
+        ("abcd", "efgh", True),
+        ("a", "a", True),
+        ("ab", "ac", True),
+    ],
+)
+def test_groups_are_never_divided_to_get_a_test(earlier, later, is_testable):
+    design = by_authors(earlier, later)
+    assert (design.is_testable, design.uses_runs) == (is_testable, False)
+
+
+def test_four_groups_against_four_give_no_smaller_p_value_than_their_arrangements():
+    change = Change(same("a" * 48 + "b" * 48), by_authors("abcd", "efgh"))
+    assert change.p_value(0, 9999) == pytest.approx(2 / 70, rel=0.3)
+
+
+@pytest.mark.parametrize("documents", [1, 6])
+def test_one_authors_early_and_late_work_can_be_compared(documents):
+    half = 12
+    sources = [Sources([(p, n % documents) for n in range(half)], ["she"] * half) for p in (0, 1)]
+    design = Design.of(*sources)
+    assert Change(same("a" * half + "b" * half), design).p_value(0, 999) < 0.01
+    assert design.uses_runs == (documents == 1)
+
+
+def test_authors_who_keep_their_own_senses_in_both_periods_show_no_change():
+    authors = np.repeat(list("abcdef" * 2), 12)
+    design = by_authors("abcdef", "abcdef")
+    assert (means_of(authors, design).shift.value, Change(same(authors), design).value) == (0, 0)
 
 
 def test_p_values_hold_their_level_when_documents_differ_and_periods_do_not():
-    generator = np.random.default_rng(0)
-    documents = np.repeat(np.arange(20), 3)
-    pairs = np.column_stack(np.triu_indices(60, 1))
-    alarms = 0
+    generator, documents = np.random.default_rng(0), np.repeat(np.arange(20), 3)
+    design, p_values = design_of(documents[:30], documents[30:]), []
     for seed in range(300):
         meaning = generator.normal(size=20)[documents] + generator.normal(size=60) / 3
-        scores = 4 - np.abs(meaning[pairs[:, 0]] - meaning[pairs[:, 1]])
-        change = ScoredPairs(documents[:30], documents[30:], pairs, scores).measure(seed, 199)
-        alarms += change.p_value < 0.05
-    assert 5 <= alarms <= 25  # 15 are expected
-
-
-labels = st.lists(st.integers(0, 7), min_size=5, max_size=15)
-
-
-@given(labels, labels, st.integers(0, 99))
-def test_compare_is_the_mean_across_and_the_order_of_periods_does_not_matter(earlier, later, seed):
-    size, boundary = len(earlier) + len(later), len(earlier)
-    half = np.random.default_rng(seed).uniform(0.5, 2, (size, size))
-    table = half + half.T
-    change = measure(earlier, later, lambda a, b: table[a, b])
-    swapped = measure(
-        later, earlier, lambda a, b: table[(a + boundary) % size, (b + boundary) % size]
-    )
-    assert change.compare.value == pytest.approx(table[:boundary, boundary:].mean())
-    assert swapped.shift.value == pytest.approx(change.shift.value)
-    assert 0 < change.p_value <= 1
-
-
-@given(st.lists(st.integers(0, 6), max_size=60), st.integers(1, 40), st.integers(0, 9))
-def test_documents_take_turns_in_a_sample(documents, size, seed):
-    chosen = sample_across_documents(np.array(documents, int), size, seed).tolist()
-    assert chosen == sorted(set(chosen))
-    taken = Counter(documents[position] for position in chosen)
-    if len(set(documents)) < 5:
-        assert len(chosen) == min(size, len(documents))
-    else:
-        assert min(size, len(set(documents))) <= len(chosen) <= size
-    for document, available in Counter(documents).items():
-        assert taken[document] >= min(available, max(taken.values()) - 1)
-
-
-def test_one_long_document_cannot_fill_a_sample():
-    documents = np.array([0] * 500 + list(range(1, 11)))
-    assert Counter(documents[sample_across_documents(documents, 100, 0)] == 0) == {
-        True: 5,
-        False: 10,
-    }
-
-
-def test_the_papers_sample_leaves_out_the_short_the_long_and_the_edges():
-    lengths, at_edge = np.arange(12)[::-1], np.arange(12) == 4
-    assert sample_as_the_paper(lengths, at_edge, 100, 0).tolist() == [3, 5, 6, 7, 8]
-    assert sample_as_the_paper(lengths, at_edge, 100, 0, (0.5, 0)).tolist() == [0, 1, 2, 3, 5]
-    samples = [tuple(sample_as_the_paper(lengths, at_edge, 2, seed)) for seed in (1, 1, 2, 3, 4)]
-    assert samples[0] == samples[1]
-    assert len(set(samples)) > 1
-
-
-def test_an_author_in_both_periods_is_not_compared_with_herself():
-    authors, pairs = [*range(6), *range(6)], np.column_stack(np.triu_indices(12, 1))
-    scores = np.array([by_sense(authors)(a, b) for a, b in pairs])
-    assert ScoredPairs(authors[:6], authors[6:], pairs, scores).shift == 0
+        chances = np.exp(-((meaning[:, None] - meaning) ** 2))
+        p_values.append(Change(chances, design).p_value(seed, 399))
+    # 15 and 150 are expected. The larger p-values come from tests that stopped early.
+    assert 5 <= np.sum(np.array(p_values) < 0.05) <= 25
+    assert 125 <= np.sum(np.array(p_values) < 0.5) <= 175
 
 
 def test_intervals_cover_the_truth_and_heed_documents():
-    generator, covered, narrower = np.random.default_rng(0), 0, 0
-    documents, pairs = np.repeat(np.arange(60), 2), np.column_stack(np.triu_indices(120, 1))
-    for seed in range(100):
-        senses = (generator.random(60) < np.repeat([0.2, 0.7], 30))[documents]
-        scores = np.where(senses[pairs[:, 0]] == senses[pairs[:, 1]], 4.0, 1.0)
-        (low, high), (naive_low, naive_high) = (
-            ScoredPairs(units[:60], units[60:], pairs, scores).measure(seed, 9).compare.interval
-            for units in (documents, np.arange(120))
+    generator, documents = np.random.default_rng(0), np.repeat(np.arange(60), 2)
+    heeding, naive = design_of(documents[:60], documents[60:]), design_of(range(60), range(60))
+    covers_compare = covers_change = narrower = 0
+    for seed in range(60):
+        senses = (generator.random(60) < np.repeat([0, 0.5], 30))[documents]
+        low, high = PairMeans(1 + 3 * same(senses), heeding).estimate(seed).compare.interval
+        covers_compare += low <= 2.5 <= high
+        wide, narrow = (
+            Change(same(senses), each).estimate(seed).interval for each in (heeding, naive)
         )
-        covered += low <= 1 + 3 * (0.2 * 0.7 + 0.8 * 0.3) <= high
-        narrower += naive_high - naive_low < high - low
-    assert 88 <= covered < 100
-    assert narrower > 90
+        covers_change += wide.low <= 0.5 <= wide.high
+        narrower += narrow.high - narrow.low < wide.high - wide.low
+    assert min(covers_compare, covers_change, narrower) >= 53
+
+
+documents = st.lists(st.integers(0, 7), min_size=5, max_size=15)
+
+
+@given(documents, documents, st.integers(0, 99))
+def test_the_order_of_the_periods_does_not_matter(earlier, later, seed):
+    size, boundary = len(earlier) + len(later), len(earlier)
+    half = np.random.default_rng(seed).uniform(0.5, 2, (size, size))
+    table, swapped = half + half.T, np.roll(half + half.T, -boundary, (0, 1))
+    forth, back = design_of(earlier, later), design_of(later, earlier)
+    means = PairMeans(table, forth).estimate(0)
+    assert means.compare.value == pytest.approx(table[:boundary, boundary:].mean())
+    assert PairMeans(swapped, back).shift == pytest.approx(means.shift.value)
+    change = Change(table / 4, forth).estimate(0)
+    assert Change(swapped / 4, back).value == pytest.approx(change.value)
+    assert 0 <= change.interval.low <= change.value <= change.interval.high <= 1
 
 
 @given(st.integers(1, 1200))
 def test_there_are_enough_permutations_for_a_q_value(tests):
     assert tests / (permutations_for(tests) + 1) <= 0.05 / 2
+
+
+def test_q_values_against_worked_values():
+    assert q_values([0.01, 0.04, 0.03, 0.5]) == pytest.approx([0.04, 0.16 / 3, 0.16 / 3, 0.5])
+
+
+@given(st.lists(st.integers(5, 100), min_size=3, max_size=12), st.integers(0, 99))
+def test_a_step_is_located_whatever_the_sample_sizes(sizes, position):
+    step = 1 + position % (len(sizes) - 1)
+    is_after = np.arange(len(sizes)) >= step
+    assert turning_point(0.3 * (is_after[:, None] != is_after), np.array(sizes)) == step

@@ -87,10 +87,10 @@ def _shortage(word: EncodedWord, periods: tuple[int, int], design: Design) -> st
     samples = [word.samples[period] for period in periods]
     for sample in samples:
         documents = len({usage.document for usage in sample.usages})
-        if sample.found and documents < MIN_DOCUMENTS <= len(sample.found.document_words):
+        if documents < MIN_DOCUMENTS <= sample.corpus_documents:
             return (
                 f"In {sample.period.label} the word occurs in only {documents} of "
-                f"{len(sample.found.document_words):,} documents, whose topics would pass for a "
+                f"{sample.corpus_documents:,} documents, whose topics would pass for a "
                 "difference in meaning."
             )
     if design.is_testable:

@@ -4,9 +4,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from lexshift.analysis.context_statistics import Surroundings, context_statistics
+from lexshift.analysis.query import Query
 from lexshift.analysis.results import PeriodSummary, Quotation
 from lexshift.analysis.samples import PeriodSample
+from lexshift.corpus.index.corpus_index import CorpusIndex
+from lexshift.corpus.index.search import Term
 from lexshift.scoring.shares import per_million
 
 # Lists that grow with the input are cut here.
@@ -21,7 +26,7 @@ def summarise_period(
 ) -> PeriodSummary:
     """Summarise a sample. `usages` are its quotations, if the caller asked for them."""
     statistics, sources = context_statistics(surroundings, word), sample.sources()
-    summary = PeriodSummary(
+    return PeriodSummary(
         label=sample.period.label,
         found=sum(sample.forms.values()),
         used=len(sample.usages),
@@ -34,18 +39,29 @@ def summarise_period(
         phrase_share=statistics.phrase_share,
         usages=tuple(usages),
     )
-    if not (sample.found and sample.period.subcorpus):
-        return summary
-    frequency = per_million(sample.found.document_counts, sample.found.document_words)
-    return replace(
-        summary,
-        years=sample.period.subcorpus.years,
-        words=int(sample.found.document_words.sum()),
-        per_million=frequency.value if frequency else None,
-        per_million_interval=frequency.interval if frequency else None,
-        copies=sample.found.copies,
-        forms_not_taken=commonest(sample.found.forms_not_taken),
-    )
+
+
+def with_corpus_counts(
+    summaries: Sequence[PeriodSummary], term: Term, query: Query, corpus: CorpusIndex
+) -> list[PeriodSummary]:
+    """Add what only a corpus can tell. It is of whole periods, also where a scan reads a part."""
+    whole = replace(query.selection, fold=None)
+    found, sizes = corpus.find(term, whole, 0), corpus.select(whole).word_counts
+    completed = []
+    for summary, part, own, words in zip(summaries, query.subcorpora, found, sizes, strict=True):
+        frequency = per_million(np.array([own.forms.total()]), np.array([words]))
+        completed.append(
+            replace(
+                summary,
+                years=part.years,
+                words=words,
+                per_million=frequency.value if frequency else None,
+                per_million_interval=frequency.interval if frequency else None,
+                copies=own.copies,
+                forms_not_taken=commonest(own.forms_not_taken),
+            )
+        )
+    return completed
 
 
 def commonest(forms: Mapping[str, int]) -> dict[str, int]:

@@ -11,7 +11,7 @@ from lexshift.analysis.pair_scorer import PairScorer
 from lexshift.analysis.progress import Progress
 from lexshift.analysis.query import Period, Query
 from lexshift.analysis.results import LeftOut
-from lexshift.corpus.index.corpus_index import CorpusIndex, DatedUsage, Found
+from lexshift.corpus.index.corpus_index import CorpusIndex, DatedUsage
 from lexshift.corpus.index.search import Term
 from lexshift.corpus.locate import locate
 from lexshift.corpus.readers.rows import column_name
@@ -51,7 +51,7 @@ class PeriodSample:
     usages: list[SampledUsage]
     paired: Numbers  # the positions of the usages that are paired with others
     left_out: list[LeftOut]
-    found: Found | None = None  # what the corpus has of the word
+    corpus_documents: int = 0  # of the period, with the word or without it
 
     def sources(self, positions: Numbers | None = None) -> Sources:
         """Say where the usages at these positions come from, or where all of them do."""
@@ -76,10 +76,11 @@ def gather_samples(
     samples = []
     size = None if query.all_usages else query.size
     found = corpus.find(term, query.selection, size, query.sampling)
-    for period, own in zip(query.periods, found, strict=True):
+    documents = corpus.select(query.selection).document_counts
+    for period, own, count in zip(query.periods, found, documents, strict=True):
         usages, left_out = _read_each(read, [*enumerate(own.sample)], progress)
         samples.append(
-            PeriodSample(period, own.forms, usages, _paired(usages, query), left_out, own)
+            PeriodSample(period, own.forms, usages, _paired(usages, query), left_out, count)
         )
     return samples
 

@@ -13,7 +13,7 @@ from lexshift.analysis.encoder import stamp_of
 from lexshift.analysis.examples import Examples, read_examples
 from lexshift.analysis.flags import raised_flags
 from lexshift.analysis.pair_scorer import PairScorer, find_scoring
-from lexshift.analysis.period_summary import summarise_period
+from lexshift.analysis.period_summary import summarise_period, with_corpus_counts
 from lexshift.analysis.progress import Progress
 from lexshift.analysis.query import Query
 from lexshift.analysis.quotations import quote
@@ -106,6 +106,8 @@ class Study:
             summarise_period(term.word, sample, around[part], quoted[part])
             for sample, part in zip(samples, word.members, strict=True)
         )
+        if self.corpus:
+            periods = tuple(with_corpus_counts(periods, term, query, self.corpus))
         measurements = []
         for two in query.period_pairs:
             measured = measure(word, senses, two, permutations, quote_at)

@@ -27,8 +27,6 @@ _MAX_PERMUTATIONS = 50_000
 _ENOUGH_MATCHES = 50
 # With fewer ways to arrange the units, no p-value under 0.05 is possible.
 _MIN_ARRANGEMENTS = 40
-# Keeps rounding from breaking ties.
-_TOLERANCE = 1e-9
 
 # From the weight of each unit in the earlier and in the later period, [draws, units] each, to one
 # figure or one row of figures for each draw.
@@ -145,6 +143,7 @@ class Design:
         small (Besag and Clifford 1991).
         """
         generator, observed = np.random.default_rng(seed), self.observe(statistic)
+        observed = observed * (1 - 1e-6) - 1e-14  # or rounding would break ties
         by_stratum = np.argsort(self.strata, kind="stable")
         matches: list[int] = []
         done = 0
@@ -152,7 +151,7 @@ class Design:
             keys = self.strata + generator.random((count, len(self.strata)))
             earlier = np.empty(keys.shape)
             np.put_along_axis(earlier, np.argsort(keys), self.is_earlier[by_stratum], axis=1)
-            as_large = statistic(earlier, 1 - earlier) >= observed - _TOLERANCE
+            as_large = statistic(earlier, 1 - earlier) >= observed
             matches += (done + 1 + np.flatnonzero(as_large)).tolist()
             done += count
             if len(matches) >= _ENOUGH_MATCHES:

@@ -13,7 +13,7 @@ from sklearn.metrics import adjusted_rand_score, roc_auc_score
 from tqdm import tqdm
 
 from lexshift.scoring.pairing import Scores
-from lexshift.scoring.senses import Clustering, find_senses
+from lexshift.scoring.senses import find_senses
 from lexshift.training.evaluation.dev_sets import DevWord
 from lexshift.training.evaluation.scorer import Row
 from lexshift.training.inference import LocalModel
@@ -100,7 +100,7 @@ def _answer(word: DevWord, model: LocalModel) -> WordResult:
     if word.senses and model.manifest.architecture.has_vectors:
         vectors, gold = model.vectors(list(word.senses)), np.array(list(word.senses.values()))
         ari = adjusted_rand_score(
-            gold, find_senses(vectors, model.manifest.calibration, Clustering()).labels
+            gold, find_senses(vectors, model.manifest.calibration, model.manifest.thresholds).labels
         )
         first, second = np.triu_indices(len(gold), k=1)
         if (same := gold[first] == gold[second]).any():

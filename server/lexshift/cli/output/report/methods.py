@@ -6,7 +6,8 @@ from lexshift.cli.output.ranking import share_over_line
 from lexshift.cli.run_record import RunRecord
 from lexshift.client import WordChange
 from lexshift.corpus.words import has_lemmas
-from lexshift.scoring.drift import LINE_DEVIATIONS, REFERENCE_WORDS, SIGNIFICANCE
+from lexshift.scoring.drift import LINE_DEVIATIONS, REFERENCE_WORDS
+from lexshift.scoring.verdict import SIGNIFICANCE
 
 
 def methods_paragraph(changes: Sequence[WordChange], record: RunRecord) -> str:
