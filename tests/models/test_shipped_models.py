@@ -16,6 +16,7 @@ from lexshift.text.batch import Batch
 from lexshift.text.tokens import WindowFormat
 from lexshift.training.recipe import load_recipe
 
+pytestmark = pytest.mark.downloads
 TRIPLES = [
     (
         "The [bank] raised its interest rates.",

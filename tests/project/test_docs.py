@@ -14,6 +14,7 @@ EXAMPLES = [
 ]
 
 
+@pytest.mark.downloads
 @pytest.mark.parametrize("code", EXAMPLES)
 def test_an_example_prints_figures(code, address, capsys):
     exec(code.replace("localhost:50051", address), {})
