@@ -20,7 +20,7 @@ def test_options_are_typed_and_may_stand_anywhere():
         ["change", "--format=JSON", "my.index", "[a]", *PERIODS, "1984", "--seed", "-3", "b c"]
     )
     assert (options.corpus, options.words) == ("my.index", ("[a]", "1984", "b c"))
-    assert (options.format, options.seed, options.no_drift) == ("json", -3, False)
+    assert (options.format, options.seed, options.drift) == ("json", -3, False)
     assert options.periods == (Years(1800, 1899), Years(1900, 1999))
     options = parse_options(["ablate", "--out", "o", "--figure", "1", "--figure", "3"])
     assert (options.out, options.figure) == (Path("o"), (1, 3))
@@ -65,7 +65,14 @@ def test_every_option_of_serve_has_the_variable_of_its_name():
     [
         ((), "give a command"),
         (("chnage",), 'Did you mean "change"'),
-        (("scan", "c"), "--periods"),
+        (("scan", "c"), "say what to compare"),
+        (("scan", "c", "--periods", "1800-1899", "--where", "a=b"), "say what to compare"),
+        (("scan", "c", "--compare", "party=Whig"), "two values or more"),
+        (("scan", "c", "--compare", "a=1,2", "--compare", "b=1,2"), "one column"),
+        (("scan", "c", "--compare", "a=1,2", "--where", "A=1"), "both --compare and --where"),
+        (("scan", "c", *PERIODS, "--where", "party"), "a column and values"),
+        (("scan", "c", *PERIODS, "--sample-size", "0"), "above 0, or all"),
+        (("scan", "c", *PERIODS, "--rank-by", "size"), "change, compare, shift, sense_change"),
         (("scan", "c", *PERIODS, "--format", "xml"), "table, csv, json"),
         (("scan", "c", *PERIODS, "--candidates", "0"), "--candidates"),
         (("scan", "c", *PERIODS, "--colour"), "--colour"),

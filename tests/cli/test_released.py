@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from lexshift.cli.run_record import read_record
 from lexshift.models.bundle import find_bundle, missing_partner
 from lexshift.text.errors import NotFoundError
 
@@ -18,13 +19,31 @@ REVISIONS = {
 }
 
 
+@pytest.mark.slow
+@pytest.mark.downloads
 def test_a_stored_record_replays_on_a_stored_index(lexshift):
     stored = json.loads((STORED / "results-1.json").read_bytes())
     files = STORED / "results-1.json", STORED / "index-1.db"
-    (replayed,) = json.loads(lexshift("replay", *files, "--format", "json")[1])["results"]
-    for name, value in stored["results"][0].items():
-        expected = pytest.approx(value, abs=1e-3) if isinstance(value, float) else value
-        assert replayed[name] == expected, name
+    status, out, notes = lexshift("replay", *files, "--format", "json")
+    assert status == 0, notes
+    (replayed,), (recorded,) = json.loads(out)["results"], stored["results"]
+    assert recorded.keys() <= replayed.keys()
+    same = ["word", "earlier", "later", "earlier_found", "later_found", "later_used"]
+    if json.loads(out)["revision"] == stored["revision"]:
+        same += ["compare", "shift", "within_earlier", "within_later"]
+    expected = {name: recorded[name] for name in same}
+    assert {name: replayed[name] for name in same} == pytest.approx(expected, abs=1e-3)
+    assert "The recorded ones are given by lexshift 0.1.0" in replayed["notice"]
+    assert "hash" not in replayed["notice"]
+
+
+def test_a_record_of_format_1_opens_whole():
+    stored = json.loads((STORED / "results-1.json").read_bytes())["run"]
+    opened = read_record(STORED / "results-1.json").model_dump(mode="json")
+    for part in ("lexshift", "corpus", "model"):
+        assert opened[part] == stored[part]
+    # Then no grouping meant documents, and now it means authors.
+    assert (stored["settings"] | {"group_by": "document"}).items() <= opened["settings"].items()
 
 
 @pytest.mark.parametrize(("revision", "name"), REVISIONS.items())

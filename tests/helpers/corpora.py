@@ -1,5 +1,6 @@
 """Writes made-up corpora, in which a tiny model can tell senses apart."""
 
+import csv
 import random
 from itertools import product
 
@@ -43,6 +44,33 @@ def write_texts(folder):
         rare = " A gramophone played." if year == 1900 else ""
         (folder / f"{year}-paper.txt").write_text(" ".join(u.text for u in usages) + rare)
     return folder
+
+
+def write_speeches(path):
+    """A table of 24 speeches a century, by two parties, each with one `bank` and one `lamp`.
+
+    `bank` is by the river for Whigs, and about money for Tories. Some sentences would be formulas
+    to a spreadsheet, and the last speech reprints the one before it.
+    """
+    generator = random.Random(0)
+    rows = []
+    for number in range(48):
+        party, topic = [("Whig", RIVER), ("Tory", MONEY)][number % 2]
+        opening = ["", "-- So; --", "=2+2, 'and'", "Café “naïve”"][number % 4]
+        words = [generator.sample(topic + ORDINARY, 9) for _ in range(2)]
+        bank, lamp = (
+            " ".join([*each[:4], word, *each[4:]])
+            for each, word in zip(
+                words, ("banks" if number % 3 == 0 else "bank", "lamp"), strict=True
+            )
+        )
+        text = f"{opening} {bank}.\n\nThe {lamp}.".strip()
+        year = 1800 + number // 24 * 100 + number % 24
+        rows.append([f"s{number}", year, party, ["Smith, Ann", "Jones, Bo"][number // 2 % 2], text])
+    rows.append(["reprint", 1999, *rows[-1][2:]])
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([["id", "year", "party", "printer", "text"], *rows])
+    return path
 
 
 def words_of(found):

@@ -13,6 +13,8 @@ _COMMANDS: dict[str, dict[str, type]] = {
     "Study a corpus": {
         "demo": corpus.DemoOptions,
         "index": corpus.IndexOptions,
+        "documents": corpus.DocumentsOptions,
+        "concordance": corpus.ConcordanceOptions,
         "change": corpus.ChangeOptions,
         "scan": corpus.ScanOptions,
         "replay": corpus.ReplayOptions,

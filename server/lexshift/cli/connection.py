@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lexshift import local
 from lexshift.cli.options.shared import ModelOptions, RemoteOptions
-from lexshift.client import Client, Tls
+from lexshift.client import Client, CorpusStamp, Tls
 from lexshift.models.bundle import DEFAULT_MODEL, find_bundle
 
 
@@ -22,6 +22,11 @@ def connect(
     bundle = find_bundle(options.model, default)
     with local.connect(corpus, bundles=[*options.partner, bundle.folder]) as client:
         yield client, bundle.name
+
+
+def corpus_of_server(client: Client) -> CorpusStamp:
+    """What a gateway's corpus is. Every count says so, and a word that no text has costs least."""
+    return client.count_forms("lexshift", forms=["lexshift"])[0].corpus
 
 
 def remote_client(options: object) -> Client | None:

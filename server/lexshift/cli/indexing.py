@@ -1,11 +1,32 @@
 """Indexes a source for a command, and says what was taken and what was not."""
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import fields
+from pathlib import Path
 
 from lexshift.cli.options.shared import SourceOptions
 from lexshift.cli.output.console import note
 from lexshift.corpus.index.build import IndexSummary
 from lexshift.corpus.readers.options import ReaderOptions
+from lexshift.local.corpus import as_index
+from lexshift.text.errors import InputError
+
+_SHOWN_DATE_SOURCES = 8
+
+# Gives an index for the length of a block, or None where a server has the corpus.
+Corpus = AbstractContextManager[Path | None]
+
+
+def corpus_of(options: SourceOptions, corpus: str | None) -> Corpus:
+    """The corpus of a command that takes `--server` in its place."""
+    if bool(getattr(options, "server", None)) == bool(corpus):
+        raise InputError("give either a corpus or --server, which answers from its own corpus")
+    return index_of(options, corpus) if corpus else nullcontext()
+
+
+def index_of(options: SourceOptions, corpus: str) -> AbstractContextManager[Path]:
+    """An index as it is, or a source indexed for the length of a block."""
+    return as_index(Path(corpus), options.language, reader_options(options), report_indexing)
 
 
 def reader_options(options: SourceOptions) -> ReaderOptions:
@@ -19,6 +40,8 @@ def report_indexing(summary: IndexSummary) -> None:
     """Say on standard error what was indexed, and what was left out."""
     for item in summary.left_out:
         note(f"left out {item.name}: {item.reason}")
+    if summary.repaired:
+        note("the index was damaged, and has been made anew")
     if summary.files_kept or summary.files_removed:
         note(
             f"files read: {summary.files_read:,}; unchanged: {summary.files_kept:,}; "
@@ -29,3 +52,6 @@ def report_indexing(summary: IndexSummary) -> None:
         f"with {summary.words:,} words"
         + (f"; {len(summary.left_out):,} left out" if summary.left_out else "")
     )
+    if sources := summary.date_sources.most_common():
+        listed = ", ".join(f"{rule} ({count:,})" for rule, count in sources[:_SHOWN_DATE_SOURCES])
+        note(f"dates from {listed}{', …' * (len(sources) > _SHOWN_DATE_SOURCES)}")

@@ -1,59 +1,82 @@
 """All that decides a run's figures, in a form that can be stored and replayed."""
 
 import json
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
-from lexshift.cli.options.corpus import ComparisonOptions
+from lexshift.cli.errors import UsageError
+from lexshift.cli.options.corpus import ComparisonOptions, Measure
+from lexshift.cli.scope import Scope
 from lexshift.client import CorpusStamp, ModelStamp, WordChange
+from lexshift.corpus.index.selection import BY_DOCUMENT
 from lexshift.models.manifest import Section, describe_problems
 from lexshift.scoring.word_scoring import MEAN
 from lexshift.text.errors import InputError, SetupError
-from lexshift.text.periods import Years, check_periods
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
-class Settings(Section):
-    periods: tuple[Years, ...]
+class SenseLabel(Section):
+    """A usage whose sense the user has given."""
+
+    text: str
+    start: int
+    end: int
+    sense: str
+
+
+class StudySettings(Scope):
+    """The question that a run answers."""
+
     words: dict[str, tuple[str, ...]] | None = None  # with their listed forms; None in a scan
     candidates: int | None = None
-    sample_size: int | None = None
+    sample_size: int | Literal["all"] | None = None
     seed: int = 0
     group_by: str | None = None
     sampling: str = "documents"
     word_scoring: str = MEAN
-    drift: bool = True
+    drift: bool = False
+    rank_by: Measure = "change"
+    attestations: bool = False
+    senses: dict[str, tuple[SenseLabel, ...]] = Field(default_factory=dict)  # by word
 
     @classmethod
-    def from_options(cls, options: ComparisonOptions, **own: Any) -> Self:
-        check_periods(options.periods)
-        shared = ("periods", "sample_size", "seed", "group_by", "sampling", "word_scoring")
-        return cls(
-            **{name: getattr(options, name) for name in shared}, drift=not options.no_drift, **own
-        )
+    def of_comparison(cls, options: ComparisonOptions, **more: Any) -> Self:
+        """The settings that a command's options ask for, with `more` that it adds itself."""
+        scope = Scope.from_options(options)
+        if len(scope.subcorpora()) < 2:
+            raise UsageError(
+                "say what to compare: give two or more --periods, like 1790-1900,1950-2026 or "
+                "1800-2020/20, or groups, like --compare party=Whig,Republican"
+            )
+        names = ("sample_size", "seed", "group_by", "sampling", "word_scoring", "drift")
+        return cls(**dict(scope), **{name: getattr(options, name) for name in names}, **more)
 
 
 class RunRecord(Section):
-    format_version: Literal[1]
+    """A run's settings, and the release, corpus and model that gave its figures."""
+
+    format_version: Literal[2]
     lexshift: str
     corpus: CorpusStamp
     model: ModelStamp
-    settings: Settings
+    settings: StudySettings
+    notices: tuple[str, ...] = ()  # of a replay: how it differs from the run that it repeats
 
     @classmethod
-    def of(cls, settings: Settings, changes: list[WordChange]) -> Self:
+    def of(cls, settings: StudySettings, changes: Sequence[WordChange]) -> Self:
         """With the server's defaults filled in, since a later release may have others."""
         first = changes[0]
         assert first.corpus, "a run searches a corpus"
-        filled = {"sample_size": first.method.sample_size}
+        filled = {"sample_size": settings.sample_size or first.method.sample_size}
         if settings.words is None:
-            filled["candidates"] = len(changes)
+            filled["candidates"] = settings.candidates or len(changes)
         return cls(
-            format_version=1,
+            format_version=2,
             lexshift=version("lexshift"),
             corpus=first.corpus,
             model=first.model,
@@ -68,10 +91,28 @@ def read_record(path: Path) -> RunRecord:
         fields = fields.get("run", fields)
         if fields["format_version"] > FORMAT_VERSION:
             raise SetupError(f"{path} was made by a newer lexshift; upgrade to use it")
-        return RunRecord.model_validate(fields)
+        return RunRecord.model_validate(_migrated(fields))
     except ValidationError as error:
         raise InputError(f"{path} is damaged: {describe_problems(error)}") from error
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(
             f"{path} is no run record; --record or --format json writes one"
         ) from error
+
+
+def is_record(content: bytes) -> bool:
+    """Whether a file with this content is a run record, and nothing else."""
+    try:
+        RunRecord.model_validate(_migrated(json.loads(content)))
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return False
+    return True
+
+
+def _migrated(fields: dict[str, Any]) -> dict[str, Any]:
+    """In format 1, reference words were the default, and no `group_by` meant documents."""
+    if fields["format_version"] != 1:
+        return fields
+    settings = {"drift": True, **fields["settings"]}
+    settings["group_by"] = settings.get("group_by") or BY_DOCUMENT
+    return fields | {"format_version": 2, "settings": settings}

@@ -70,7 +70,7 @@ class _PrivateClient(Client):
 
     def __init__(self, address: str, model: str | None, resources: ExitStack) -> None:
         # A gateway in this process never comes back, so a broken call is not worth resuming.
-        super().__init__(address, resume_seconds=0)
+        super().__init__(address, resume_seconds=0, model=model)
         self._resources = resources
         self._when_dropped = weakref.finalize(self, _release, resources)
 

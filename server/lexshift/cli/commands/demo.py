@@ -6,7 +6,8 @@ from pathlib import Path
 from lexshift.cli.indexing import report_indexing
 from lexshift.cli.options.corpus import DemoOptions
 from lexshift.cli.output.console import note
-from lexshift.cli.run_record import Settings
+from lexshift.cli.run_record import StudySettings
+from lexshift.cli.sense_table import read_senses
 from lexshift.cli.study import run_study
 from lexshift.corpus.readers.options import ReaderOptions
 from lexshift.local.corpus import as_index
@@ -25,7 +26,8 @@ def run(options: DemoOptions) -> None:
     note(f"known to have changed: {', '.join(CHANGED)}")
     note(f"known to be stable: {', '.join(STABLE)}")
     words: dict[str, tuple[str, ...]] = dict.fromkeys(sorted(CHANGED + STABLE), ())
-    settings = Settings(periods=PERIODS, words=words, sample_size=_SAMPLE_SIZE)
+    senses = read_senses(options.senses, words, "en") if options.senses else {}
+    settings = StudySettings(periods=PERIODS, words=words, senses=senses, sample_size=_SAMPLE_SIZE)
     run_study(
         options, settings, as_index(speeches(), "en", ReaderOptions("utf-8"), report_indexing)
     )

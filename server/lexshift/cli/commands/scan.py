@@ -1,10 +1,11 @@
 """`lexshift scan`"""
 
+from lexshift.cli.indexing import corpus_of
 from lexshift.cli.options.corpus import ScanOptions
-from lexshift.cli.run_record import Settings
-from lexshift.cli.study import corpus_of, run_study
+from lexshift.cli.run_record import StudySettings
+from lexshift.cli.study import run_study
 
 
 def run(options: ScanOptions) -> None:
-    settings = Settings.from_options(options, candidates=options.candidates)
+    settings = StudySettings.of_comparison(options, candidates=options.candidates)
     run_study(options, settings, corpus_of(options, options.corpus))

@@ -1,8 +1,9 @@
 """Kinds of values that options take, and how each is read from what was typed."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from cyclopts import Parameter, Token, validators
 
@@ -30,15 +31,31 @@ def read_with(parse: Callable[[str], object]) -> Parameter:
 
 def _choice_in_any_case(choices: Any, tokens: Sequence[Token]) -> str:
     typed = tokens[-1].value.lower()
-    for choice in get_args(choices):
+    # A choice that may be left out is a union of its `Literal` and None.
+    names = [name for name in get_args(choices) if isinstance(name, str)]
+    for choice in names or (names := [*get_args(get_args(choices)[0])]):
         if typed.replace("-", "_") == choice:
             return str(choice)
-    raise ValueError(f"use one of {', '.join(get_args(choices))}")
+    raise ValueError(f"use one of {', '.join(names)}")
 
 
 ANY_CASE = Parameter(converter=_choice_in_any_case)
 Switch = Annotated[bool, Parameter(show_default=False)]
 Count = Annotated[int, Parameter(validator=validators.Number(gt=0))]
+
+
+def as_typed(argument: str) -> str:
+    """Under the C locale, Python leaves the bytes of a non-ASCII argument undecoded."""
+    return os.fsencode(argument).decode(errors="replace")
+
+
+def parse_count_or_all(text: str) -> int | Literal["all"]:
+    """Read a whole number above 0, or the word `all`."""
+    if text.strip().lower() == "all":
+        return "all"
+    if not text.strip().isdecimal() or not int(text):
+        raise ValueError("give a whole number above 0, or all")
+    return int(text)
 
 
 def parse_periods(text: str) -> tuple[Years, ...]:
@@ -54,6 +71,6 @@ def parse_periods(text: str) -> tuple[Years, ...]:
         periods += (
             whole.divided(int(match[3])) if match[3] and whole.first < whole.last else [whole]
         )
-    if len(periods) < 2:
-        raise ValueError("give two or more, like 1790-1900,1950-2026 or 1800-2020/20")
+    if not periods:
+        raise ValueError("give years like 1790-1900,1950-2026 or 1800-2020/20")
     return tuple(periods)

@@ -14,7 +14,12 @@ from lexshift.cli.output.spreadsheet import Row, csv_text
 from lexshift.client import ModelStamp
 
 
+class Aligned(str):
+    """A table's cell whose leading spaces are meant. Its text has been through `one_line`."""
+
+
 def note(message: str) -> None:
+    """Tell the user something that is no result, in one line on standard error."""
     print(one_line(message), file=sys.stderr, flush=True)
 
 
@@ -24,6 +29,7 @@ def one_line(text: str) -> str:
 
 
 def stamp_fields(model: ModelStamp) -> dict[str, str]:
+    """The columns that say which model gave a row."""
     return {"model": model.name, "revision": model.revision, "precision": model.precision}
 
 
@@ -43,9 +49,10 @@ def write_results(
         document = {"results": rows, **(more or {}), **stamp, "lexshift": version("lexshift")}
         print(json.dumps(document, ensure_ascii=False, indent=2))
     elif form == "csv":
-        sys.stdout.write(_csv([{**row, **stamp} for row in rows]))
+        stamped = [{**row, **stamp} for row in rows]
+        sys.stdout.write(_csv(stamped) if rows else csv_text([], columns))
     else:
-        _write_table(rows, columns)
+        write_table(rows, columns)
         if model:
             print(
                 "\n"
@@ -74,7 +81,7 @@ def _csv(rows: Sequence[Row]) -> str:
     return csv_text(rows, plain)
 
 
-def _write_table(rows: Sequence[Row], columns: Sequence[str]) -> None:
+def write_table(rows: Sequence[Row], columns: Sequence[str], indent: str = "") -> None:
     """Never wrapped or cut, so that it can be piped. A column with nothing in it is left out."""
     aligned = []
     for name in columns:
@@ -89,12 +96,14 @@ def _write_table(rows: Sequence[Row], columns: Sequence[str]) -> None:
             [c + gap if is_text else gap + c for c, gap in zip(cells, gaps, strict=True)]
         )
     for line in zip(*aligned, strict=True):
-        print("  ".join(line).rstrip())
+        print(indent + "  ".join(line).rstrip())
 
 
 def _table_cell(value: object) -> str:
     if value is None or value is False:
         return ""
+    if isinstance(value, Aligned):
+        return value
     if value is True:
         return "yes"
     return f"{value:.3f}" if isinstance(value, float) else one_line(str(value))

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
-from lexshift.cli.output.spreadsheet import guard_usage
+from lexshift.cli.output.spreadsheet import guard, guard_usage
 from lexshift.client import Quotation, WordChange
 
 _COLUMNS = (
@@ -36,8 +36,11 @@ _NAME_CHARACTERS = 24  # of the word, in a file's name and in an identifier
 _SEPARATORS = ",;"
 
 
-def durel_files(changes: Sequence[WordChange]) -> Iterator[tuple[str, str]]:
+def durel_files(changes: Sequence[WordChange], notices: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Each word's file name and table. It is tab-separated, though the tool wants `.csv`."""
+    # The tool ignores columns after its own.
+    header = [*_COLUMNS.split(), *(["notice"] if notices else [])]
+    notice = [guard(" ".join(notices))] if notices else []
     for rank, change in enumerate(changes, start=1):
         name = regex.sub(r"\W+", "_", change.word)[:_NAME_CHARACTERS]
         rows = [
@@ -49,12 +52,13 @@ def durel_files(changes: Sequence[WordChange]) -> Iterator[tuple[str, str]]:
                 f"{name}-{grouping}-{number}",
                 _cell(usage.document or "", _DESCRIPTION_CHARACTERS),
                 *context_cells(usage),
+                *notice,
             ]
             for grouping, period in enumerate(change.periods, start=1)
             for number, usage in enumerate(period.usages, start=1)
         ]
         if rows:
-            lines = ["\t".join(row) + "\n" for row in [_COLUMNS.split(), *rows]]
+            lines = ["\t".join(row) + "\n" for row in [header, *rows]]
             yield f"{rank}-{name}.csv", "".join(lines)
 
 

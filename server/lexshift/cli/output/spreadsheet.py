@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -16,6 +17,7 @@ _FORMULA = r"""(?=['\s"]*+[=+\-@])"""
 # Where the decimal mark is a comma, a spreadsheet splits each line at its semicolons, even at
 # those in quotation marks. So a cell may also start after one of these.
 _SEPARATORS = ";\t\r\n"
+_NOTICE_COLUMN = "notice"
 _CONTROL = regex.compile(r"[\p{Cc}\u2028\u2029]")
 
 
@@ -57,3 +59,31 @@ def csv_text(rows: Iterable[Row], columns: Sequence[str]) -> str:
     writer.writerow({name: guard(name) for name in columns})
     writer.writerows(map(guarded_row, rows))
     return text.getvalue()
+
+
+def csv_file_text(rows: Sequence[Row], columns: Sequence[str], notices: Sequence[str]) -> str:
+    """For a file of its own. Without the byte order mark, Excel would not read it as UTF-8."""
+    if notices:
+        rows, columns = with_notices(rows, notices), [*columns, _NOTICE_COLUMN]
+    return "\ufeff" + csv_text(rows, columns)
+
+
+def with_notices(rows: Sequence[Row], notices: Sequence[str]) -> Sequence[Row]:
+    """CSV has no place for a remark, so each row carries it."""
+    return [{**row, _NOTICE_COLUMN: " ".join(notices)} for row in rows] if notices else rows
+
+
+def has_columns(content: bytes, columns: Sequence[str]) -> bool:
+    """Whether a file has the very header that `csv_file_text` writes for these columns."""
+    header = content.partition(b"\n")[0].decode("utf-8-sig", errors="replace")
+    return header.removesuffix(f",{_NOTICE_COLUMN}") == ",".join(columns)
+
+
+def with_metadata_cells(rows: Sequence[Row]) -> list[Row]:
+    """Rows whose `metadata` is JSON text, and also has a column for each key, to filter by."""
+    keys = dict.fromkeys(key for row in rows for key in row["metadata"])
+    return [
+        {**row, "metadata": json.dumps(dict(row["metadata"]), ensure_ascii=False)}
+        | {f"metadata.{key}": row["metadata"].get(key) for key in keys}
+        for row in rows
+    ]

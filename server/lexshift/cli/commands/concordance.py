@@ -1,0 +1,31 @@
+"""`lexshift concordance`"""
+
+from contextlib import closing
+from itertools import islice
+
+from lexshift import local
+from lexshift.cli.connection import remote_client
+from lexshift.cli.indexing import corpus_of
+from lexshift.cli.options.corpus import ConcordanceOptions
+from lexshift.cli.output.concordance import WordInContext, write_concordance
+from lexshift.cli.scope import Scope
+from lexshift.cli.terms import corpus_and_terms
+
+
+def run(options: ConcordanceOptions) -> None:
+    corpus, terms = corpus_and_terms(options.corpus, options.words, options.server)
+    parts = Scope.from_options(options).subcorpora()
+    most = None if options.format != "table" or options.limit == "all" else options.limit
+    words = []
+    with (
+        corpus_of(options, corpus) as index,
+        remote_client(options) or local.connect(index) as client,
+    ):
+        for word, forms in terms.items():
+            counts = client.count_forms(word, parts, forms=forms)
+            lines = client.concordance(
+                word, parts, forms=forms, sort=options.sort, context=options.context
+            )
+            with closing(lines):
+                words.append(WordInContext(word, [*islice(lines, most)], counts))
+    write_concordance(options, words)
