@@ -1,48 +1,62 @@
-"""Writes a run as one HTML file that needs nothing else."""
+"""A run as one HTML page that needs nothing else."""
 
 import base64
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 from importlib.resources import files
-from pathlib import Path
-from typing import Self
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from lexshift.cli.output import wording
 from lexshift.cli.output.console import one_line
-from lexshift.cli.output.ranking import excerpt, lead_comparison, share_over_line
-from lexshift.cli.output.report.methods import methods_paragraph
+from lexshift.cli.output.figures.markers import sense_marker
+from lexshift.cli.output.figures.ranking_chart import Ranking
+from lexshift.cli.output.figures.word_charts import against_base, map_chart, word_charts
+from lexshift.cli.output.ranking import excerpt, lead_comparison
+from lexshift.cli.output.report.methods import methods_paragraph, selection_words
+from lexshift.cli.output.report.script_data import script_data, writing_direction
 from lexshift.cli.run_record import RunRecord
-from lexshift.client import Comparison, Quotation, WordChange
+from lexshift.client import WordChange
 from lexshift.corpus.words import NO_LANGUAGE
 
-_QUOTED_CHARACTERS = 160  # on each side of the word
+# The first release wrote no generator, so its reports are known by their title.
+_SIGNATURES = (b'<meta name="generator" content="lexshift', b"<title>Change of meaning, ")
+_POLICY = b"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-"
+_SCRIPTS = ("elements", "ranking", "edits", "map", "senses", "concordance", "saving", "main")
+_STYLES = ("page", "workbench", "media")
 
 
-@dataclass(frozen=True)
-class Axis:
-    """One scale of shifts for the whole page."""
+def render_report(ranked: Sequence[WordChange], record: RunRecord) -> str:
+    """The page for words in the order of their ranking. They need their usages."""
+    language = "" if record.corpus.language == NO_LANGUAGE else record.corpus.language
+    script = _joined("scripts", [f"{name}.js" for name in _SCRIPTS])
+    return (
+        _environment()
+        .get_template("report.html")
+        .render(
+            words=ranked,
+            ranking=Ranking(ranked, record.settings.rank_by),
+            record=record,
+            record_json=record.model_dump_json(indent=2),
+            language=language,
+            selection=selection_words(record),
+            methods=methods_paragraph(ranked, record),
+            data=script_data(ranked, record) | {"language": language},
+            style=Markup(_joined("styles", [f"{name}.css" for name in _STYLES])),
+            script=Markup(script),
+            # The page's policy lets no other script run.
+            script_hash=Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
+        )
+    )
 
-    low: float
-    high: float
 
-    @classmethod
-    def covering(cls, changes: Sequence[WordChange]) -> Self:
-        values = [0.0, 0.5, *(change.drift.line for change in changes if change.drift)]
-        for comparison in (each for change in changes for each in change.comparisons):
-            values.append(comparison.shift or 0)
-            if interval := comparison.shift_interval:
-                values += [interval.low, interval.high]
-        margin = (max(values) - min(values)) / 30
-        return cls(min(values) - margin, max(values) + margin)
-
-    def at(self, value: float) -> str:
-        return f"{100 * (value - self.low) / (self.high - self.low):.1f}%"
+def is_report(head: bytes) -> bool:
+    """Whether a file that starts with these bytes is a report that lexshift wrote."""
+    return _POLICY in head and any(signature in head for signature in _SIGNATURES)
 
 
-def write_report(path: Path, ranked: Sequence[WordChange], record: RunRecord) -> None:
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__, "assets"),
         autoescape=True,
@@ -50,37 +64,26 @@ def write_report(path: Path, ranked: Sequence[WordChange], record: RunRecord) ->
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"lead": lead_comparison, "course": _course, "excerpt": _excerpt}
-    environment.filters |= {"line": one_line, "figure": _figure}
-    style, script = (
-        files(__package__).joinpath("assets", name).read_text("utf-8")
-        for name in ("report.css", "report.js")
-    )
-    page = environment.get_template("report.html").render(
-        words=ranked,
-        record=record,
-        record_json=record.model_dump_json(indent=2),
-        language="" if record.corpus.language == NO_LANGUAGE else record.corpus.language,
-        axis=Axis.covering(ranked),
-        share_over_line=share_over_line(ranked),
-        methods=methods_paragraph(ranked, record),
-        style=Markup(style),
-        script=Markup(script),
-        # The page's policy lets no other script run.
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-    )
-    path.write_text(page, "utf-8", newline="")
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    environment.filters |= {
+        "line": one_line,
+        "direction": writing_direction,
+        "number": wording.number,
+        "interval": wording.interval_words,
+        "counted": wording.counted,
+    }
+    environment.globals |= {
+        "wording": wording,
+        "excerpt": excerpt,
+        "lead_of": lead_comparison,
+        "against_base": against_base,
+        "word_charts": word_charts,
+        "map_chart": map_chart,
+        "sense_marker": sense_marker,
+    }
+    return environment
 
 
-def _course(change: WordChange) -> list[Comparison]:
-    """Each later period against the first that has enough usages."""
-    scored = [each for each in change.comparisons if each.shift is not None]
-    return [each for each in scored if each.earlier == scored[0].earlier]
-
-
-def _excerpt(quotation: Quotation) -> tuple[str, str, str]:
-    return excerpt(quotation, _QUOTED_CHARACTERS)
-
-
-def _figure(value: float | None, digits: int = 2) -> str:
-    return "–" if value is None else f"{value:z.{digits}f}".replace("-", "−")
+def _joined(folder: str, names: Sequence[str]) -> str:
+    assets = files(__package__) / "assets" / folder
+    return "\n".join((assets / name).read_text("utf-8") for name in names)
