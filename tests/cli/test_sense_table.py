@@ -64,7 +64,11 @@ def test_a_corrected_table_comes_back_exactly(study, corrected, tmp_path):
 
 def test_a_table_gives_the_same_labels_however_a_spreadsheet_saves_it(corrected, tmp_path):
     def labels(rows, **how):
-        return read_senses(save(tmp_path / "saved.csv", rows, **how), TERMS, "en")
+        senses = read_senses(save(tmp_path / "saved.csv", rows, **how), TERMS, "en")
+        return {
+            word: [(label.text, label.start, label.end, label.sense) for label in own]
+            for word, own in senses.items()
+        }
 
     clean = labels(corrected)
     assert sum(map(len, clean.values())) == 96
@@ -92,6 +96,11 @@ def test_blank_senses_are_left_to_the_model(study, corrected, tmp_path):
     again = rows_of(tmp_path / "again.csv")
     assert (status, "you (4 usages)" in table) == (0, True)
     assert [row["labelled_by"] for row in again] == ["user"] * 4 + ["model"] * 44
+
+
+def test_one_sentence_may_have_two_senses_in_two_documents(tmp_path):
+    table = "word,text,sense,document\nbank,A bank.,shore,1850.txt\nbank,A bank.,money,1950.txt\n"
+    assert read(tmp_path, table) == [("money", "A [bank]"), ("shore", "A [bank]")]
 
 
 def test_the_word_is_found_in_examples(tmp_path):

@@ -27,6 +27,7 @@ class SenseLabel(Section):
     start: int
     end: int
     sense: str
+    document: str | None = None  # tells apart two documents that have the same sentence
 
 
 class StudySettings(Scope):

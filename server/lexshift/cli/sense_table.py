@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from lexshift.corpus.locate import locate
-
+from lexshift.analysis.query import MAX_LABEL_CHARACTERS
 from lexshift.cli.output.console import note
 from lexshift.cli.output.spreadsheet import Span, unguard_usage
 from lexshift.cli.output.wording import counted, listed
@@ -17,9 +16,9 @@ from lexshift.cli.run_record import SenseLabel
 from lexshift.cli.terms import Terms
 from lexshift.cli.user_table import cuts_a_word
 from lexshift.corpus.index.search import without_tag
+from lexshift.corpus.locate import locate
 from lexshift.corpus.readers.pair_table import read_offsets
 from lexshift.corpus.readers.table import TableRow, read_table
-from lexshift.gateway.limits import MAX_LABEL_CHARACTERS
 from lexshift.text.errors import InputError
 from lexshift.text.usage import check_length, word_span
 
@@ -35,6 +34,7 @@ class _LabelledRow:
     line: int
     text: str
     sense: str
+    document: str
     spans: Sequence[Span]  # the one that its offsets mark, or else every place of the word
     is_marked: bool
 
@@ -124,7 +124,9 @@ def _read_row(row: TableRow, word: str, forms: Sequence[str], language: str | No
         if offsets:  # the text was edited, or the offsets were
             spans = [min(spans, key=lambda each: abs(each[0] - span[0]))]
     word_span(text, *spans[0])
-    return _LabelledRow(row.line, text, sense, spans, is_marked=bool(offsets))
+    return _LabelledRow(
+        row.line, text, sense, _cell(row, "document"), spans, is_marked=bool(offsets)
+    )
 
 
 def _marks_the_word(text: str, span: Span, word: str, form: str) -> bool:
@@ -150,9 +152,9 @@ def _places(word: str, forms: Sequence[str], text: str, language: str | None) ->
 
 def _labels(rows: Sequence[_LabelledRow], problems: dict[int, str]) -> tuple[SenseLabel, ...]:
     """One label for each usage, in an order that does not depend on how the rows were sorted."""
-    owners: dict[tuple[str, Span], _LabelledRow] = {}
+    owners: dict[tuple[str, Span, str], _LabelledRow] = {}
     for row in sorted(rows, key=lambda row: not row.is_marked):
-        places = [(row.text, span) for span in row.spans]
+        places = [(row.text, span, row.document) for span in row.spans]
         others = [owners[place] for place in places if place in owners]
         if len(others) == len(places) and all(other.sense != row.sense for other in others):
             problems[row.line] = f"line {others[0].line} gives the same usage another sense"
@@ -160,10 +162,10 @@ def _labels(rows: Sequence[_LabelledRow], problems: dict[int, str]) -> tuple[Sen
                 problems[row.line] += ", and only start and end can tell its occurrences apart"
         for place in places:
             owners.setdefault(place, row)
-    labels = sorted((row.sense, text, span) for (text, span), row in owners.items())
+    labels = sorted((row.sense, *place) for place, row in owners.items())
     return tuple(
-        SenseLabel(text=text, start=start, end=end, sense=sense)
-        for sense, text, (start, end) in labels
+        SenseLabel(text=text, start=start, end=end, sense=sense, document=document or None)
+        for sense, text, (start, end), document in labels
     )
 
 

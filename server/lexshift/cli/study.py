@@ -85,5 +85,5 @@ def _compare(
 def _by_sense(labels: Sequence[SenseLabel]) -> dict[str, list[Usage]]:
     senses = defaultdict(list)
     for label in labels:
-        senses[label.sense].append(Usage(label.text, label.start, label.end))
+        senses[label.sense].append(Usage(label.text, label.start, label.end, label.document))
     return senses

@@ -7,10 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from lexshift.cli.output.figures.files import figure_files, is_figure
-
 from lexshift.cli.options.corpus import StudyOptions
 from lexshift.cli.output.durel import durel_files
+from lexshift.cli.output.figures.files import figure_files, is_figure
 from lexshift.cli.output.files import IsOurs, check_file, check_folder, write_file
 from lexshift.cli.output.report.page import is_report, render_report
 from lexshift.cli.output.share_table import is_share_table, share_table

@@ -15,7 +15,7 @@ from lexshift.text.errors import InputError, NotFoundError
 def warn_of_skipped(summary: IndexSummary) -> None:
     """Log each file or row that could not be indexed."""
     for item in summary.left_out:
-        logging.getLogger("lexshift").warning("left out %s: %s", item.name, item.reason)
+        logging.getLogger(__name__).warning("left out %s: %s", item.name, item.reason)
 
 
 @contextmanager

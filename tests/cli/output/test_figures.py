@@ -106,5 +106,7 @@ def test_file_names_are_safe_and_distinct_and_a_missing_font_is_named(capsys):
     files = files_of(*(made_up_word(word, ((0,), (1,))) for word in words))
     stems = [name.removesuffix("-frequency.pdf") for name in files if "frequency.pdf" in name]
     assert stems == ["Bank", "bank_2", "word", "свобода", "word_2"]
-    assert "свобода" in PdfReader(io.BytesIO(files["свобода-frequency.pdf"])).pages[0].extract_text()
+    assert (
+        "свобода" in PdfReader(io.BytesIO(files["свобода-frequency.pdf"])).pages[0].extract_text()
+    )
     assert "no installed font has \U0010fff0, so" in capsys.readouterr().err

@@ -8,7 +8,8 @@ from lexshift.cli.output.wording import counted, listed, verdict_words
 from lexshift.cli.run_record import RunRecord
 from lexshift.client import WordChange
 from lexshift.corpus.words import has_lemmas
-from lexshift.scoring.drift import LINE_DEVIATIONS, SIGNIFICANCE
+from lexshift.scoring.drift import LINE_DEVIATIONS
+from lexshift.scoring.verdict import SIGNIFICANCE
 
 
 def methods_paragraph(words: Sequence[WordChange], record: RunRecord) -> str:

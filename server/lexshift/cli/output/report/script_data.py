@@ -8,12 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from lexshift.cli.output.usage_table import USAGE_COLUMNS, usage_rows
-
 from lexshift.cli.output.console import one_line
 from lexshift.cli.output.figures.markers import NO_SENSE, SENSE_MARKERS, period_markers
 from lexshift.cli.output.figures.word_charts import mapped_usages, usages_of
 from lexshift.cli.output.spreadsheet import Row, guarded_row
+from lexshift.cli.output.usage_table import USAGE_COLUMNS, usage_rows
 from lexshift.cli.output.wording import citation, sense_titles
 from lexshift.cli.run_record import RunRecord, SenseLabel
 from lexshift.client import WordChange
