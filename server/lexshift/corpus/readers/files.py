@@ -6,6 +6,7 @@ import gzip
 import hashlib
 import io
 import lzma
+import sys
 import tarfile
 import zipfile
 import zlib
@@ -39,7 +40,10 @@ _ENCODING_SAMPLE_BYTES = 16 * limits.MIB
 @contextmanager
 def _open_zstandard(stored: IO[bytes]) -> Iterator[Any]:
     with formats_extra("Zstandard"):
-        from backports import zstd
+        if sys.version_info >= (3, 14):
+            from compression import zstd
+        else:
+            from backports import zstd
 
     # Reddit's dumps are packed with the longest window that there is.
     options: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}

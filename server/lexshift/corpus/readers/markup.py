@@ -48,6 +48,8 @@ def parse_xml(file: SourceFile) -> Element:
         )
         return etree.fromstring(content, parser)
     except (etree.XMLSyntaxError, LookupError) as error:
+        if getattr(error, "code", None) == etree.ErrorTypes.ERR_NO_MEMORY:
+            raise MemoryError from error
         raise InputError(f"cannot be read as XML: {parser_message(error)}") from error
 
 

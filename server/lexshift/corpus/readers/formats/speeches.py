@@ -16,7 +16,7 @@ _TRANSCRIBERS_NOTE = re.compile(r" ?\[\[[^\[\]]*\]\]")
 
 def _recognise(file: SourceFile, head: str) -> bool:
     lines = [line for line in head.split("\n") if line.strip() and not _HEADER.fullmatch(line)]
-    speeches = dict(match.groups() for match in map(_LINE.match, lines) if match)
+    speeches = {match[1]: match[2] for match in map(_LINE.match, lines) if match}
     return 2 * len(speeches) > len(lines) and any(" " in each.strip() for each in speeches.values())
 
 
