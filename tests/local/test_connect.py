@@ -27,8 +27,8 @@ def temporary_folder(monkeypatch):
 def test_a_source_gives_what_its_index_gives(corpus, texts, tiny):
     with connect(corpus, bundles=[tiny.folder]) as client:
         indexed = client.word_change("bank", PERIODS, model="tiny")
-    with connect(corpus=str(texts), language="en", bundles=[tiny.folder]) as client:
-        assert client.word_change("bank", PERIODS, model="tiny") == indexed
+    with connect(corpus=str(texts), language="en", model=tiny.folder) as client:
+        assert client.word_change("bank", PERIODS) == indexed
     with pytest.raises(Error, match="closed"):
         client.list_models()
 

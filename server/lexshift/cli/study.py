@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from lexshift.cli.connection import connect, corpus_of_server
-from lexshift.cli.indexing import Corpus
+from lexshift.cli.corpus_argument import Corpus
 from lexshift.cli.options.corpus import StudyOptions
 from lexshift.cli.output.ranking import rank_words
 from lexshift.cli.output.study_results import write_study

@@ -4,7 +4,7 @@ from contextlib import closing
 from pathlib import Path
 
 from lexshift.cli.connection import corpus_of_server, remote_client
-from lexshift.cli.indexing import corpus_of
+from lexshift.cli.corpus_argument import corpus_of
 from lexshift.cli.options.corpus import ChangeOptions
 from lexshift.cli.run_record import StudySettings
 from lexshift.cli.sense_table import read_senses

@@ -5,7 +5,7 @@ from itertools import islice
 
 from lexshift import local
 from lexshift.cli.connection import remote_client
-from lexshift.cli.indexing import corpus_of
+from lexshift.cli.corpus_argument import corpus_of
 from lexshift.cli.options.corpus import ConcordanceOptions
 from lexshift.cli.output.concordance import WordInContext, write_concordance
 from lexshift.cli.scope import Scope

@@ -3,7 +3,7 @@
 from contextlib import closing
 from dataclasses import asdict
 
-from lexshift.cli.indexing import index_of
+from lexshift.cli.corpus_argument import index_of
 from lexshift.cli.options.corpus import DocumentsOptions
 from lexshift.cli.output.console import write_results
 from lexshift.cli.output.spreadsheet import with_metadata_cells

@@ -3,7 +3,7 @@
 import os
 from dataclasses import replace
 
-from lexshift.cli.indexing import corpus_of
+from lexshift.cli.corpus_argument import corpus_of
 from lexshift.cli.options.corpus import ReplayOptions
 from lexshift.cli.replaying import Replay
 from lexshift.cli.run_record import read_record

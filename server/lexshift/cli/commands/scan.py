@@ -1,6 +1,6 @@
 """`lexshift scan`"""
 
-from lexshift.cli.indexing import corpus_of
+from lexshift.cli.corpus_argument import corpus_of
 from lexshift.cli.options.corpus import ScanOptions
 from lexshift.cli.run_record import StudySettings
 from lexshift.cli.study import run_study
