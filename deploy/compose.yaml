@@ -31,7 +31,6 @@ services:
       - --tls-key=/run/secrets/tls.key
       - --token-file=/run/secrets/tokens
       - --metrics-listen=127.0.0.1:9090
-      - --max-queued-tokens=32768 # four of the batches that a GPU takes
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:9090/ready')"]
       interval: 10s

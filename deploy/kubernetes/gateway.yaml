@@ -33,7 +33,6 @@ spec:
             - --metrics-listen=0.0.0.0:9090
             - --allow-open-metrics
             - --max-streams=128
-            - --max-queued-tokens=32768 # four of the batches that a GPU takes
           ports:
             - { name: grpc, containerPort: 50051 }
             - { name: metrics, containerPort: 9090 }

@@ -27,6 +27,7 @@ from lexshift.gateway.server import Settings
 from lexshift.local.private_gateway import gateway_thread
 from lexshift.models.bundle import find_bundle
 from lexshift.models.network import Network
+from lexshift.text.batch import Batch
 from lexshift.v1 import lexshift_pb2 as api
 from lexshift.v1.lexshift_pb2_grpc import LexshiftServiceStub
 
@@ -56,6 +57,8 @@ def encoder(monkeypatch):
         encoder.waiting_tokens = lambda: queue.tokens.waiting
 
     monkeypatch.setattr(Network, "infer", held)
+    # Each pass is then one whole batch, however many cores there are.
+    monkeypatch.setattr(Batch, "split", lambda batch, _: [batch])
     monkeypatch.setattr(Queues, "__init__", watched)
     yield encoder
     encoder.free.set()

@@ -102,6 +102,7 @@ class Catalog:
             await download(lambda: bundle.backbone.file(TOKENIZER_FILE))
             tokenizer = await asyncio.to_thread(bundle.tokenizer)
             runner = await self._backend.load(bundle)
+            self._queues.make_room(runner.runtime.batch_tokens)
             model = LoadedModel(bundle, tokenizer, runner, self._queues, self._cache)
             self.loaded[bundle.revision] = model
             log("model loaded", model=bundle.name, **model.runner.runtime.model_dump())

@@ -6,7 +6,12 @@ from collections.abc import Callable, Coroutine
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
+from lexshift.text.batch import BATCH_TOKENS
+
 Result = TypeVar("Result")
+
+# Enough for Triton to join requests, and few enough that a newcomer's wait is short.
+_QUEUED_BATCHES = 4
 
 # Who the running call is for. The tasks that it starts inherit this.
 caller: ContextVar[str] = ContextVar("caller", default="")
@@ -18,7 +23,7 @@ class FairQueue:
     def __init__(self, capacity: int) -> None:
         self.running = 0
         self.waiting = 0
-        self._capacity = capacity
+        self.capacity = capacity
         # The caller whose turn is next comes first.
         self._waiting: dict[str, deque[tuple[int, asyncio.Future[None]]]] = {}
 
@@ -57,7 +62,7 @@ class FairQueue:
             name, pieces = next(iter(self._waiting.items()))
             size, turn = pieces[0]
             if not turn.cancelled():
-                if self.running and self.running + size > self._capacity:
+                if self.running and self.running + size > self.capacity:
                     return
                 self.running += size
                 turn.set_result(None)
@@ -70,7 +75,17 @@ class FairQueue:
 class Queues:
     """The two things that calls compete for: room at the backend, and turns for their analysis."""
 
-    def __init__(self, max_queued_tokens: int) -> None:
-        self.tokens = FairQueue(max_queued_tokens)
+    def __init__(self, max_queued_tokens: int | None) -> None:
+        self._follows_devices = max_queued_tokens is None
+        self.tokens = FairQueue(max_queued_tokens or _QUEUED_BATCHES * BATCH_TOKENS)
         # Python runs little of this work in parallel, so more threads would only hold more memory.
         self.analysis = FairQueue(2)
+
+    def make_room(self, batch_tokens: int) -> None:
+        """Deepen the backend's queue for a device's batches, unless the operator set its size."""
+        if self._follows_devices:
+            self.tokens.capacity = max(self.tokens.capacity, _QUEUED_BATCHES * batch_tokens)
+
+    def batch_tokens(self, wanted: int) -> int:
+        """Give the size of batch that a device wants, or less so that two fit in the queue."""
+        return min(wanted, max(self.tokens.capacity // 2, BATCH_TOKENS))

@@ -17,8 +17,8 @@ class Capacity:
     """What all calls share. The operator sets these."""
 
     max_streams: int = 256
-    # Four full batches: enough for Triton to join requests, and a short wait for a newcomer.
-    max_queued_tokens: int = 4096
+    # None leaves it to the devices on which the models run.
+    max_queued_tokens: int | None = None
     # For the usages and vectors that WordChange calls hold. The largest single call fits.
     max_held_bytes: int = 2**30
 

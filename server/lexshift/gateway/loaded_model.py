@@ -71,8 +71,9 @@ class LoadedModel:
             if on_progress:
                 on_progress(len(rows), len(sequences))
 
+        batch_tokens = self.queues.batch_tokens(self.runner.runtime.batch_tokens)
         try:
-            for batch in batches(sequences):
+            for batch in batches(sequences, batch_tokens):
                 work = self.queues.tokens.run(
                     len(batch.input_ids), partial(self.runner.encode, batch)
                 )

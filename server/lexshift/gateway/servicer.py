@@ -63,7 +63,8 @@ class Servicer(LexshiftServiceServicer):
     async def ListModels(
         self, request: api.ListModelsRequest, context: CallContext
     ) -> api.ListModelsResponse:
-        return encode.write_models(self._catalog, self._admission.capacity)
+        capacity, queues = self._admission.capacity, self._admission.queues
+        return encode.write_models(self._catalog, capacity, queues.tokens.capacity)
 
     async def ScorePairs(
         self, requests: AsyncIterator[api.ScorePairsRequest], context: CallContext

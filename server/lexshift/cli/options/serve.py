@@ -100,7 +100,9 @@ class ServeOptions:
         Count, _variable("MAX_STREAMS"), option("N", "how many calls may be open")
     ] = Capacity.max_streams
     max_queued_tokens: Annotated[
-        Count, _variable("MAX_QUEUED_TOKENS"), option("N", "how many tokens may be at the backend")
+        Count | None,
+        _variable("MAX_QUEUED_TOKENS"),
+        option("N", "how many tokens may be at the backend; by default, four of its batches"),
     ] = Capacity.max_queued_tokens
     cache_mib: Annotated[
         int,

@@ -34,7 +34,9 @@ def fields_of(value: Any) -> Any:
     return dict(value)
 
 
-def write_models(catalog: Catalog, capacity: limits.Capacity) -> api.ListModelsResponse:
+def write_models(
+    catalog: Catalog, capacity: limits.Capacity, max_queued_tokens: int
+) -> api.ListModelsResponse:
     """Write the models on offer, and the limits."""
     response = api.ListModelsResponse(
         limits=api.Limits(
@@ -49,7 +51,7 @@ def write_models(catalog: Catalog, capacity: limits.Capacity) -> api.ListModelsR
             max_message_items=limits.MAX_MESSAGE_ITEMS,
             max_streams=capacity.max_streams,
             max_streams_per_caller=capacity.max_streams_per_caller,
-            max_queued_tokens=capacity.max_queued_tokens,
+            max_queued_tokens=max_queued_tokens,
             max_held_bytes=capacity.max_held_bytes,
         )
     )
