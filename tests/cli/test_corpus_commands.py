@@ -68,10 +68,10 @@ def test_the_table_aligns_the_words_and_counts_each_form(lexshift, speeches):
     assert len({line.index("[") for line in lines}) == 1
     following = [line.split("]")[1].split()[0] for line in lines]
     assert (len(following), following) == (10, sorted(following))
-    assert "the first 10 of 49 lines" in table
+    assert "10 of 49 lines" in table
     assert [line.split()[1] for line in table.splitlines() if line.startswith("banks ")] == ["16"]
-    wider = lexshift("concordance", speeches, "bank", "--context", 1, "--limit", 1)[1]
-    assert "lamp" in wider
+    wider = lexshift("concordance", speeches, "bank", *PERIODS, "--context", 1, "--limit", 1)[1]
+    assert [line[:4] for line in wider.splitlines() if "lamp" in line] == ["1800", "1900"]
 
 
 @pytest.mark.parametrize(
@@ -126,6 +126,19 @@ def test_groups_differ_and_do_not_change(lexshift, json_of, speeches, tiny):
     assert table.split()[:5] == ["word", "verdict", "first", "second", "difference"]
     assert "1 copy set aside" in table
     assert not [word for word in ("change", "period", "earlier", "gained") if word in table]
+
+
+@pytest.mark.slow
+def test_a_scan_compares_groups(json_of, library, tiny, tmp_path):
+    texts = sorted(library.with_name("texts").rglob("*.txt"))
+    with (tmp_path / "all.csv").open("w", newline="") as file:
+        rows = [[1900, "AB"[n % 2], "xxy"[n % 3], path.read_text()] for n, path in enumerate(texts)]
+        csv.writer(file).writerows([["year", "side", "kind", "text"], *rows])
+    scope = ("--language", "none", "--compare", "side=A,B", "--where", "kind=x")
+    options = ("--candidates", 2, "--sample-size", 6, "--model", tiny.folder)
+    rows = json_of("scan", tmp_path / "all.csv", *scope, *options)["results"]
+    assert [(row["earlier"], row["later"]) for row in rows] == [("A", "B")] * 2
+    assert all(10 <= row["earlier_found"] < 40 for row in rows)
 
 
 @pytest.mark.parametrize("measure", [None, "compare", "shift", "sense_change"])

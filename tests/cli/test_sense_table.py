@@ -2,6 +2,7 @@ import csv
 import io
 import json
 
+import openpyxl
 import pytest
 
 from lexshift.cli.sense_table import read_senses
@@ -79,6 +80,13 @@ def test_a_table_gives_the_same_labels_however_a_spreadsheet_saves_it(corrected,
         == clean
     )
     assert labels(corrected, columns=["sense", "text", "word"]) == clean
+    book = openpyxl.Workbook()
+    for cells in (corrected[0].keys(), *(row.values() for row in corrected)):
+        book.active.append([int(cell) if cell.isdigit() else cell for cell in cells])
+    book.save(tmp_path / "saved.xlsx")
+    assert read_senses(tmp_path / "saved.xlsx", TERMS, "en") == read_senses(
+        save(tmp_path / "saved.csv", corrected), TERMS, "en"
+    )
     for edit in (
         lambda row: {"start": "", "end": ""},
         lambda row: {"start": row["start"] + ".0", "end": "", "form": ""},
@@ -94,7 +102,7 @@ def test_blank_senses_are_left_to_the_model(study, corrected, tmp_path):
     files = ("--senses", save(tmp_path / "mine.csv", rows), "--usages", tmp_path / "again.csv")
     status, table, _ = study(rows[0]["word"], *files)
     again = rows_of(tmp_path / "again.csv")
-    assert (status, "you (4 usages)" in table) == (0, True)
+    assert (status, "you, with 4 labels" in table) == (0, True)
     assert [row["labelled_by"] for row in again] == ["user"] * 4 + ["model"] * 44
 
 

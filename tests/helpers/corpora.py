@@ -56,7 +56,7 @@ def write_speeches(path):
     rows = []
     for number in range(48):
         party, topic = [("Whig", RIVER), ("Tory", MONEY)][number % 2]
-        opening = ["", "-- So; --", "=2+2, 'and'", "Café “naïve”"][number % 4]
+        opening = ["", "-- So; --", "=2+2, 'and'", "Café \x1b“naïve”"][number % 4]
         words = [generator.sample(topic + ORDINARY, 9) for _ in range(2)]
         bank, lamp = (
             " ".join([*each[:4], word, *each[4:]])

@@ -179,8 +179,8 @@ def _note_lookalike_names(word: str, labels: Sequence[SenseLabel]) -> None:
 
 
 def _cell(row: TableRow, column: str) -> str:
-    return unguard_usage(row.cells.get(column, ""))[0].strip()
+    return unicodedata.normalize("NFC", unguard_usage(row.cells.get(column, ""))[0].strip())
 
 
 def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

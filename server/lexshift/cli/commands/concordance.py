@@ -1,7 +1,7 @@
 """`lexshift concordance`"""
 
+from collections.abc import Iterable, Sequence
 from contextlib import closing
-from itertools import islice
 
 from lexshift import local
 from lexshift.cli.connection import remote_client
@@ -10,6 +10,7 @@ from lexshift.cli.options.corpus import ConcordanceOptions
 from lexshift.cli.output.concordance import WordInContext, write_concordance
 from lexshift.cli.scope import Scope
 from lexshift.cli.terms import corpus_and_terms
+from lexshift.client import ConcordanceLine, FormCounts
 
 
 def run(options: ConcordanceOptions) -> None:
@@ -27,5 +28,22 @@ def run(options: ConcordanceOptions) -> None:
                 word, parts, forms=forms, sort=options.sort, context=options.context
             )
             with closing(lines):
-                words.append(WordInContext(word, [*islice(lines, most)], counts))
+                words.append(WordInContext(word, _first_lines(lines, counts, most), counts))
     write_concordance(options, words)
+
+
+def _first_lines(
+    lines: Iterable[ConcordanceLine], periods: Sequence[FormCounts], most: int | None
+) -> list[ConcordanceLine]:
+    """At most `most` lines of each period, so that a frequent word's table shows every period."""
+    if most is None:
+        return list(lines)
+    wanted = {period.label: min(most, period.found + period.copies) for period in periods}
+    kept = []
+    for line in lines:
+        if wanted[line.period]:
+            wanted[line.period] -= 1
+            kept.append(line)
+        if not any(wanted.values()):
+            break
+    return kept

@@ -160,7 +160,7 @@ class ConcordanceOptions(RemoteOptions, SourceOptions, FormatOptions, ScopeOptio
     width: Annotated[
         Count | None, option("N", "characters on each side in the table: 50 unless given")
     ] = None
-    limit: Annotated[CountOrAll, option("N|all", "the table's lines for each word")] = 100
+    limit: Annotated[CountOrAll, option("N|all", "the table's lines for each period")] = 50
 
 
 @dataclass(frozen=True)

@@ -72,7 +72,7 @@ def _print_lines(word: WordInContext, options: ConcordanceOptions) -> None:
         write_table(rows, ["year", "group", *order])
     total = sum(each.found + each.copies for each in word.counts)
     if total > len(rows):
-        print(f"These are the first {len(rows):,} of {total:,} lines; --limit all shows them all.")
+        print(f"These are {len(rows):,} of {total:,} lines; --limit all shows them all.")
     print()
 
 

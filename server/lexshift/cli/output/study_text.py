@@ -115,9 +115,9 @@ def _print_senses(change: WordChange, labels: Sequence[SenseLabel]) -> None:
             f"in {period.label}": "–" if share is None else f"{share:.0%}"
             for period, share in zip(change.periods, sense.shares, strict=True)
         }
-        own = sense.name and f"you ({counted(label_counts[sense.name], 'usage')})"
+        own = sense.name and f"you, with {counted(label_counts[sense.name], 'label')}"
         rows.append(
-            {"sense": title, **shares, "": events.get(number), "labelled by": own or "the model"}
+            {"sense": title, **shares, "": events.get(number), "given by": own or "the model"}
             | {"near": ", ".join(sense.collocates[:_SHOWN_COLLOCATES])}
         )
     if rows:
