@@ -30,6 +30,8 @@ def test_splitting_loses_nothing_and_bounds_length(unit, repeats):
         ("uk", "Парк ім. Франка лежить на вул. Зеленій.|Див. табл. 3 нижче."),
         ("de", "Vgl. Bd. 3 der sog. Chronik.|Er ging."),
         ("en", '" Go home. "|He went.|" Stay. "'),
+        ("en", "They met on May 16.|Nobody came.|1. The first point."),
+        ("de", "Er kam am 16. Mai.|Niemand sah ihn."),
         ("fr", "« Quoi ? » dit Mme. Durand.|Il sortit."),
     ],
 )

@@ -1,6 +1,6 @@
 """Predicts a lemma's inflections by analogy with the lemmas that the dictionary has."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,8 +15,11 @@ from lexshift.corpus.words import capital_marks_a_name, dictionary, lemma_spelli
 _SAMPLED_ENTRIES = 200_000
 _RUN = 2000
 # A lemma is compared with those that end most like it, and follows those that inflect most like it.
-_NEIGHBOURS = 200
+_NEIGHBOURS = 150
+_NEIGHBOURS_PER_ENDING = 80
+_FEWEST_MODELS = 5
 _MODELS = 20
+_LONGEST_ENDING = 8
 _SHORTEST_STEM = 2
 _REMEMBERED_LEMMAS = 4096
 # The dictionaries of these languages leave out most genitives, which add -s to any form.
@@ -38,7 +41,8 @@ class Paradigm:
 def paradigm(lemma: str, language: str) -> Paradigm:
     """The forms that a lemma has or could have. *длинноухий* inflects as *тихий* does."""
     known, stem = dictionary(language), lemma.lower()
-    neighbours = _neighbours(lemma, language)
+    rings = _neighbours(lemma, language)
+    neighbours = [model for ring in rings for model in ring]
     forms = {
         (old, new): stem.removesuffix(old) + new
         for old, new in frozenset[_Rewrite]().union(*neighbours)
@@ -52,23 +56,31 @@ def paradigm(lemma: str, language: str) -> Paradigm:
     }
     # The sort is stable, so that of models that agree equally those that end most alike come first.
     models = sorted(neighbours, key=lambda rewrites: -len(rewrites & attested))[:_MODELS]
-    votes = Counter(forms[rewrite] for model in models for rewrite in model if rewrite in forms)
-    chances = {form: count / len(models) for form, count in votes.items()}
+    chances: dict[str, float] = {}
+    # With no form to tell its class, a lemma may inflect as those with any of its endings do.
+    for voters in [models, *([] if attested else rings)]:
+        votes = Counter(forms[each] for model in voters for each in model if each in forms)
+        for form, count in votes.items():
+            chances[form] = max(chances.get(form, 0), count / max(len(voters), _FEWEST_MODELS))
     chances |= dict.fromkeys([stem, *map(forms.__getitem__, attested)], 1.0)
     if language in _GENITIVE_S:
         chances = {f"{form}s": chance for form, chance in chances.items()} | chances
     return Paradigm(frozenset(map(forms.__getitem__, attested)), chances)
 
 
-def _neighbours(lemma: str, language: str) -> list[frozenset[_Rewrite]]:
-    """The inflections of the lemmas that share the longest ending with this one, longest first."""
+def _neighbours(lemma: str, language: str) -> list[list[frozenset[_Rewrite]]]:
+    """For each ending of a lemma, longest first, the inflections of other lemmas that have it."""
     endings, inflections = _models(language)
-    ending = _sort_key(lemma)
-    middle = bisect_left(endings, ending)
-    near = range(max(middle - _NEIGHBOURS, 0), min(middle + _NEIGHBOURS, len(endings)))
-    shared = {n: Prefix.similarity(ending, endings[n]) for n in near if endings[n] != ending}
-    ranked = sorted(shared, key=lambda n: (-shared[n], abs(n - middle)))[:_NEIGHBOURS]
-    return [inflections[n] for n in ranked if shared[n] > 1]
+    key, rings = _sort_key(lemma), list[list[frozenset[_Rewrite]]]()
+    seen = range(bisect_left(endings, key), bisect_right(endings, key))
+    for length in range(min(len(key), _LONGEST_ENDING), 1, -1):
+        first, stop = (bisect_left(endings, key[:length] + last) for last in ("", "\U0010ffff"))
+        ring = [*range(first, seen.start), *range(seen.stop, stop)]
+        rings.append([inflections[n] for n in ring[:: len(ring) // _NEIGHBOURS_PER_ENDING + 1]])
+        seen = range(first, stop)
+        if sum(map(len, rings)) >= _NEIGHBOURS:
+            break
+    return rings
 
 
 @lru_cache(8)

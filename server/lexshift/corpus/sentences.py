@@ -19,6 +19,23 @@ _PIECE = re.compile(
 _BLOCK_CHARACTERS = 2**20
 # Stops that need no space after them, or that the library does not know.
 _OTHER_STOPS = re.compile(r"[。！？؟।]+[”’」』）]*+")
+# The library reads "on May 16." as an ordinal number, which these languages do not write so.
+_WITHOUT_ORDINAL_STOPS = (
+    "bg",
+    "ca",
+    "el",
+    "en",
+    "es",
+    "fr",
+    "it",
+    "nl",
+    "pt",
+    "ro",
+    "ru",
+    "sv",
+    "uk",
+)
+_STOP_AFTER_A_NUMBER = regex.compile(r"(\.)(?<=\w[ -]#?\d{1,2}\.)\s+(?=\p{Lu})")
 # The lines of a header, such as "Title: Message 7", have no stop, but are not part of what follows.
 _HEADER_CHARACTERS = 2000
 _HEADER_LINE = regex.compile(
@@ -39,6 +56,8 @@ def split_sentences(text: str, language: str, one_per_line: bool = False) -> Ite
             sentences = block.split("\n")
         else:
             block = _OTHER_STOPS.sub("\\g<0>\n\n", block)
+            if language in _WITHOUT_ORDINAL_STOPS:
+                block = _STOP_AFTER_A_NUMBER.sub("\\1\n\n", block)
             sentences = _split_block(block if number else _with_header_apart(block), language)
         for sentence in filter(None, map(str.strip, sentences)):
             if len(sentence) <= _MAX_SENTENCE_CHARACTERS:
@@ -84,9 +103,8 @@ def _split_block(block: str, language: str) -> list[str]:
         in_paragraph = bool(spans) and block.count("\n", end, start) < 2
         quotes = quotes if in_paragraph else 0
         # French and tokenised texts set a space before a closing quotation mark.
-        is_closing = piece[:2] in ("» ", "»", "” ", "”") or (
-            piece[:2] in ('" ', '"') and quotes % 2
-        )
+        closes = piece[0] in "»”" or (piece[0] == '"' and quotes % 2)
+        is_closing = closes and not piece[1:2].strip()
         quotes += piece.count('"')
         end = start + len(piece)
         if in_paragraph and is_closing:

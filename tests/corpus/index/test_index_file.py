@@ -78,7 +78,7 @@ def test_a_kill_leaves_the_last_index_whole(index, find, tmp_path):
 def test_a_failed_run_leaves_the_old_index_whole(index, find, tmp_path):
     index({"1900.txt": "The bank."})
     (tmp_path / "texts/1900.txt").rename(tmp_path / "texts/undated.txt")
-    with pytest.raises(InputError, match=r"undated\.txt: no year"):
+    with pytest.raises(InputError, match=r"undated\.txt: no .*year"):
         index({})
     assert words_of(find("bank")[0]) == ["bank"]
     assert not list(tmp_path.glob(".*"))

@@ -32,6 +32,8 @@ def party(*values, years=None):
 def test_subcorpora_are_chosen_by_years_and_by_any_of_a_columns_values(opened):
     selection = Selection((party("blue", " green "), party("Red", years=Years(1940, 2000))))
     assert [found.forms.total() for found in opened.find(Term("bank"), selection, 9)] == [3, 2]
+    found = opened.find(Term("bank"), selection, 0)[0]
+    assert (found.document_counts.tolist(), found.document_words.tolist()) == ([2, 1], [8, 3])
     selected = opened.select(selection)
     assert (selected.word_counts, selected.document_counts) == ((11, 9), (2, 1))
 
@@ -62,7 +64,7 @@ def test_authors_are_the_groups_unless_documents_are_asked_for(opened):
     [
         (["Ada", "Ada", "Ben", "Cleo", "Cleo", "Cleo"], "folder"),
         (["news", "prose", "news", "news", "prose", "news"], None),
-        (["1900s"] * 6, None),
+        (["1900-1902"] * 3 + ["1903-1909"] * 3, None),
         (["01", "01", "01", "02", "02", "02"], None),
         (list("abcdef"), None),
     ],

@@ -132,8 +132,8 @@ class Annotator:
         case_is_open = True
         if not capital_marks_a_name(language):
             case_is_open = spelling.isupper() or (is_opening and spelling[0].isupper())
-            if spelling[0].isupper() and not case_is_open:
-                lemma = lemma.capitalize()  # "das Billige" is a noun, whatever the dictionary says
+            if spelling[0].isupper() and not case_is_open and lemma[:1].islower():
+                lemma = form.capitalize()  # "das Billige" is a noun, whatever the dictionary says
         outline = skeleton(form, language)
         return Entry(
             0, spelling, form, search_key(form), outline, lemma, "", is_known, False, case_is_open

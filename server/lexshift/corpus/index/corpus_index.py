@@ -80,8 +80,11 @@ class Found:
 
     forms: Counter[str]  # of every usage but the copies, sampled or not
     sample: list[DatedUsage]  # in the order of the texts
-    copies: int = 0  # usages that were set aside as reprints, near-copies or boilerplate
-    forms_not_taken: Counter[str] = field(default_factory=Counter)  # they may be other words
+    copies: int  # usages that were set aside as reprints, near-copies or boilerplate
+    forms_not_taken: Counter[str]  # they may be other words
+    # For every document of the subcorpus: the usages that `forms` counts, and its running words.
+    document_counts: Numbers = field(compare=False)
+    document_words: Numbers = field(compare=False)
 
 
 @dataclass(frozen=True)
@@ -151,7 +154,12 @@ class CorpusIndex:
             not_taken = doubtful.at(
                 np.flatnonzero(selected.subcorpora[doubtful.sentences] == number)
             )
-            found.append(Found(own.form_counts(), sample, copies, not_taken.form_counts()))
+            documents = selected.documents[number]
+            counts = np.bincount(self._layout.documents[own.sentences], minlength=self.documents)
+            by_document = counts[documents], self._layout.words[documents]
+            found.append(
+                Found(own.form_counts(), sample, copies, not_taken.form_counts(), *by_document)
+            )
         return found
 
     def concordance(

@@ -70,16 +70,21 @@ class Selection:
 
 @dataclass(frozen=True)
 class Selected:
-    """What a selection holds. The tuples have a number for each subcorpus."""
+    """What a selection holds. The tuples have an item for each subcorpus."""
 
     subcorpora: NDArray[np.int16]  # of each sentence, or OUTSIDE
     is_copy: NDArray[np.bool_]  # of each sentence: its subcorpus has printed it before
     groups: Numbers  # of each document
     group_by: str | None  # the column in force, or None if each document is a group
     word_counts: tuple[int, ...]  # with copies, and of both folds
-    document_counts: tuple[int, ...]
+    documents: tuple[Numbers, ...]
     group_counts: tuple[int, ...]
     straddling: int  # documents whose years reach both into a subcorpus and out of it
+
+    @property
+    def document_counts(self) -> tuple[int, ...]:
+        """How many documents each subcorpus has."""
+        return tuple(map(len, self.documents))
 
 
 def select(layout: Layout, metadata: Sequence[Mapping[str, str]], selection: Selection) -> Selected:
@@ -101,15 +106,15 @@ def select(layout: Layout, metadata: Sequence[Mapping[str, str]], selection: Sel
     is_copy = first_prints != np.arange(len(subcorpora))
 
     numbers = range(len(selection.subcorpora))
-    documents = [np.unique(layout.documents[(subcorpora == n) & ~is_copy]) for n in numbers]
+    with_own_text = [np.unique(layout.documents[(subcorpora == n) & ~is_copy]) for n in numbers]
     return Selected(
         subcorpora,
         is_copy,
         groups,
         group_by,
         word_counts=tuple(int(layout.words[by_document == n].sum()) for n in numbers),
-        document_counts=tuple(len(np.unique(layout.documents[subcorpora == n])) for n in numbers),
-        group_counts=tuple(len(np.unique(groups[own])) for own in documents),
+        documents=tuple(np.unique(layout.documents[subcorpora == n]) for n in numbers),
+        group_counts=tuple(len(np.unique(groups[own])) for own in with_own_text),
         straddling=straddling,
     )
 

@@ -90,7 +90,13 @@ def forms_of(word: str, lexicon: Lexicon) -> WordForms:
         misprints = _misprints(keys, taken, lexicon)
         taken += filter(may_belong, misprints.taken)
         doubtful += inflections.doubtful + misprints.doubtful
-    return WordForms(taken, _distinct(doubtful, without=taken))
+    return WordForms(taken, list(map(_with_its_capital, _distinct(doubtful, without=taken))))
+
+
+def _with_its_capital(entry: Entry) -> Entry:
+    """A German noun that is not taken is listed as "Klagen", beside the verb's own "klagen"."""
+    is_noun = not entry.case_is_open and entry.spelling[0].isupper()
+    return entry._replace(form=entry.form.capitalize()) if is_noun else entry
 
 
 def _lemmas(word: str, as_typed: Sequence[Entry], lexicon: Lexicon) -> list[str]:
