@@ -36,7 +36,7 @@ class Examples:
         met: Counter[tuple[tuple[str, int], str | None]] = Counter()
         found = []
         for usage in usages:
-            place = _place(usage)
+            place = usage_place(usage)
             labels = self._by_place.get(place, [(None, UNLABELLED)])
             own = [label for label in labels if label[0] == usage.document]
             labels, key = own or labels, (place, usage.document if own else None)
@@ -48,7 +48,7 @@ class Examples:
     def _by_place(self) -> dict[tuple[str, int], list[tuple[str | None, int]]]:
         by_place: dict[tuple[str, int], list[tuple[str | None, int]]] = {}
         for usage, sense in zip(self.usages, self.senses.tolist(), strict=True):
-            by_place.setdefault(_place(usage), []).append((usage.document, sense))
+            by_place.setdefault(usage_place(usage), []).append((usage.document, sense))
         return by_place
 
 
@@ -78,7 +78,7 @@ def read_examples(
     return Examples(tuple(dict.fromkeys(senses)), usages, numbered(senses))
 
 
-def _place(usage: Usage) -> tuple[str, int]:
+def usage_place(usage: Usage) -> tuple[str, int]:
     """Identify a usage in a way that survives a spreadsheet's changes to spaces and accents."""
     start, _ = word_span(usage.text, usage.start, usage.end)
     before, whole = (

@@ -13,7 +13,7 @@ from lexshift.scoring.verdict import SIGNIFICANCE
 # usages of every period, so "absent" cannot mean none.
 ABSENT_SHARE = 0.05
 PRESENT_SHARE = 0.1
-_MIN_GROWTH = 4
+MIN_GROWTH = 4
 
 _TAILS = np.array([0.025, 0.975])
 _PERMUTATIONS = 999
@@ -60,7 +60,7 @@ def sense_change(earlier: Numbers, later: Numbers) -> float:
 
 def new_senses(absent: Scores, present: Scores) -> list[int]:
     """List the senses that one period's shares all but lack, and another's clearly have."""
-    is_new = (absent <= ABSENT_SHARE) & (present >= np.maximum(PRESENT_SHARE, _MIN_GROWTH * absent))
+    is_new = (absent <= ABSENT_SHARE) & (present >= np.maximum(PRESENT_SHARE, MIN_GROWTH * absent))
     return [int(sense) for sense in np.flatnonzero(is_new)]
 
 

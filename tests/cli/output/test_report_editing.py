@@ -68,6 +68,7 @@ def test_a_correction_in_the_page_is_in_the_next_run(lexshift, corpus, learnt, v
     corrected = page.locator(".usages li", has_text=sentence)
     assert corrected.locator("option:checked").inner_text() == "=money; -lender"
     assert "your label" in corrected.inner_text()
+    assert page.locator(".ranking .flag").last.inner_text() == "‡ the user’s senses"
     assert "We supplied the senses of 11 usages" in page.locator("#methods p").inner_text()
     expect(page.locator("#saving")).to_be_hidden()  # the old edits are not applied again
 

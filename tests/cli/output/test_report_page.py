@@ -70,6 +70,18 @@ def test_a_word_shows_its_evidence(show):
     assert re.fullmatch(r"file-\d+.txt, \d+", page.inner_text("#word-2 .sense figcaption"))
 
 
+def test_usages_before_a_first_attestation_are_explained(show):
+    word = made_up_word(metadata={"President_Full": "Anon"})
+    sure = word.periods[1].usages[-1]
+    later = replace(word.senses[1], first_attestation=sure, last_attestation=sure)
+    never = replace(word.senses[0], first_attestation=None, last_attestation=None)
+    page = show(replace(word, senses=(never, later)), attestations=True)
+    assert "No usage has this sense surely" in page.locator(".attestations").first.inner_text()
+    text = page.locator(".attestations").last.inner_text()
+    assert "Only sure attestation · Anon, 1820" in text
+    assert "also gave this sense to 2 earlier usages" in text
+
+
 def test_groups_differ_and_do_not_change(show):
     parties = ["Whig", "Tory", "Radical"]
     word = made_up_word(counts=((18, 2), (9, 9), (6, 14)), labels=parties, over_time=False)

@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Sequence
 
 from lexshift.client import Interval, Quotation, WordChange
+from lexshift.corpus.readers.rows import column_name
 
-# Metadata columns as the index spells them, in the order of preference.
+# Metadata columns as `column_name` spells them, in the order of preference.
 _AUTHOR_COLUMNS = (
-    *("author", "authors", "authorname", "creator", "writer", "speakername", "speaker"),
-    *("presidentfull", "president", "autor", "auteur", "автор"),
+    *("author", "authors", "authorname", "creator", "dccreator", "writer", "speakername"),
+    *("speaker", "presidentfull", "president", "autor", "auteur", "verfasser", "автор"),
 )
 _TITLE_COLUMNS = (
-    *("title", "booktitle", "headline", "work", "publication", "newspaper"),
+    *("title", "dctitle", "booktitle", "headline", "work", "publication", "newspaper"),
     *("titel", "titre", "titulo", "título", "название"),
 )
 _VERDICTS_ON_GROUPS = {
@@ -58,8 +59,9 @@ def years_of(quotation: Quotation) -> str | None:
 
 def citation(quotation: Quotation) -> str:
     """Author, title and year. The document's name stands in if the first two are both unknown."""
-    source = [part for part in (author_of(quotation), title_of(quotation)) if part]
-    return ", ".join(filter(None, [*(source or [quotation.document]), years_of(quotation)]))
+    author, title = author_of(quotation), title_of(quotation)
+    source = (author, title) if author or title else (quotation.document,)
+    return ", ".join(part for part in (*source, years_of(quotation)) if part)
 
 
 def verdict_words(verdict: str, over_time: bool) -> str:
@@ -91,4 +93,5 @@ def listed(items: Sequence[str], conjunction: str = "and") -> str:
 
 
 def _first_filled(quotation: Quotation, columns: Iterable[str]) -> str | None:
-    return next(filter(None, (quotation.metadata.get(name, "").strip() for name in columns)), None)
+    cells = {column_name(heading): cell.strip() for heading, cell in quotation.metadata.items()}
+    return next(filter(None, map(cells.get, columns)), None)

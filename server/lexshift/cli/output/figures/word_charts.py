@@ -86,8 +86,8 @@ def frequency_chart(word: WordChange) -> Chart | None:
         joined=word.over_time,
         remarks={each.period: "no texts" for each in estimates if each.value is None},
     )
-    found = counted(sum(period.found for period in word.periods), "usage")
-    return Chart("frequency", f"All {found} found, in any sense, with 95% intervals.", spec)
+    caption = f"All usages in each {_unit(word)}, in any sense, without copies, with 95% intervals."
+    return Chart("frequency", caption, spec)
 
 
 def against_base(word: WordChange) -> dict[str, Comparison]:
@@ -179,7 +179,7 @@ def map_chart(
     of_all = f" of the {len(usages):,}" if len(mapped) < len(usages) else ""
     caption = (
         f"{len(mapped):,}{of_all} usages. Those that the model finds alike lie close together; "
-        "the directions have no meaning."
+        "the axes are the first two principal components."
     )
     if colouring == "sense" and has_legend:
         caption += f" {_who_labelled(word)}"

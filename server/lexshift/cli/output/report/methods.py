@@ -3,19 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from lexshift.analysis.attestations import SURE_CONFIDENCE
 from lexshift.cli.output.ranking import share_over_line
 from lexshift.cli.output.wording import counted, listed, verdict_words
 from lexshift.cli.run_record import RunRecord
 from lexshift.client import WordChange
 from lexshift.corpus.words import has_lemmas
 from lexshift.scoring.drift import LINE_DEVIATIONS
-from lexshift.scoring.verdict import SIGNIFICANCE
+from lexshift.scoring.shares import ABSENT_SHARE, MIN_GROWTH, PRESENT_SHARE
+from lexshift.scoring.verdict import MIN_SHARE_MOVED, SIGNIFICANCE, Verdict
 
 
 def methods_paragraph(words: Sequence[WordChange], record: RunRecord) -> str:
     """What was done, in sentences that a paper can take over."""
     run = _Run(words, record)
-    parts = (_corpus, _sampling, _senses, _measures, _tests, _reference_words)
+    parts = (_corpus, _sampling, _senses, _measures, _uncertainty, _verdicts, _reference_words)
     return " ".join([*(sentence for part in parts for sentence in part(run)), *record.notices])
 
 
@@ -47,12 +49,17 @@ class _Run:
     @property
     def source(self) -> str:
         """What usages that are not independent of each other share."""
-        column = self.words[0].method.group_by
-        return f"source (the documents with one value of “{column}”)" if column else "document"
+        return "source" if self.words[0].method.group_by else "document"
 
     @property
-    def sources(self) -> str:
-        return "sources" if self.words[0].method.group_by else "documents"
+    def has_senses(self) -> bool:
+        """A cross-encoder finds none."""
+        return any(word.senses for word in self.words)
+
+    @property
+    def label_counts(self) -> dict[str, int]:
+        """How many usages the user labelled, for each word that has any."""
+        return {word: len(own) for word, own in self.record.settings.senses.items() if own}
 
 
 def _corpus(run: _Run) -> Iterator[str]:
@@ -69,6 +76,8 @@ def _corpus(run: _Run) -> Iterator[str]:
     )
     if selection := selection_words(record):
         yield f"Only documents {selection} were used."
+    if method.group_by:
+        yield f"Documents with the same “{method.group_by}” count as one source."
     if corpus.straddling_documents:
         yield (
             f"We left out {counted(corpus.straddling_documents, 'document')} whose years lie only "
@@ -81,7 +90,7 @@ def _corpus(run: _Run) -> Iterator[str]:
         )
     if method.divided_documents:
         yield (
-            f"There were too few {run.sources} to keep some for the test, so the first pass and "
+            f"There were too few {run.source}s to keep some for the test, so the first pass and "
             "the test read different passages of the same ones."
         )
 
@@ -111,36 +120,48 @@ def _sampling(run: _Run) -> Iterator[str]:
 
 def _senses(run: _Run) -> Iterator[str]:
     yield "A word-in-context model scored pairs of usages from 1 (unrelated) to 4 (identical)."
-    labels = {word: own for word, own in run.record.settings.senses.items() if own}
-    if not any(word.senses for word in run.words):
+    if not run.has_senses:
         return
-    if labels:
-        given = listed(
-            [f"{counted(len(own), 'usage')} of “{word}”" for word, own in labels.items()]
-        )
+    yield (
+        "To find senses, it read each usage twice, as written and with one common form in the "
+        "word’s place, and the two vectors were blended."
+    )
+    if run.label_counts:
+        given = [
+            f"{counted(count, 'usage')} of “{word}”" for word, count in run.label_counts.items()
+        ]
         yield (
-            f"We supplied the senses of {given}, and these labels were kept. The model gave each "
-            "other usage of such a word the nearest of those senses, and kept apart those that "
-            "fitted none."
+            f"We supplied the senses of {listed(given)}, and these labels were kept. The model "
+            "gave any other usage of such a word the nearest of those senses, and kept apart the "
+            "clusters that fitted none."
         )
-    if any(word.senses and word.word not in labels for word in run.words):
+    if any(word.senses and word.word not in run.label_counts for word in run.words):
         yield (
-            f"{'The other words’ senses' if labels else 'Senses'} are clusters of these scores. "
-            "They are model-labelled, and no person has checked them."
+            f"{'The other words’ senses' if run.label_counts else 'Senses'} are average-linkage "
+            f"clusters of the usages of all {run.part}s together. They are model-labelled, and no "
+            "person has checked them."
         )
-    if any(sense.first_attestation for word in run.words for sense in word.senses):
+    if run.record.settings.attestations:
         yield (
-            "First and last attestations were sought among all the usages, and not only the "
-            "sample; only usages that the model was sure of counted."
+            f"First and last attestations were sought among all the usages of the {run.part}s, "
+            "and not only in the samples. A usage counted if it was typical of the sense and the "
+            f"model’s confidence was at least {SURE_CONFIDENCE}"
+            f"{', or if we had labelled it' if run.label_counts else ''}."
         )
 
 
 def _measures(run: _Run) -> Iterator[str]:
-    yield f"A word’s {run.figure}, from 0 to 1, is the distance between two {run.part}s’ senses."
+    of_our_own = " (for words whose senses we supplied, from those senses alone)"
+    yield (
+        f"A word’s {run.figure} is the Jensen-Shannon divergence between two {run.part}s’ senses, "
+        "estimated from the chance that each pair of usages shares a sense"
+        f"{of_our_own if run.label_counts else ''}. It is scaled from 0 to 1, so that 0.3 is as "
+        f"much as if 30% of one {run.part}’s usages had a sense that the other lacks."
+    )
     yield (
         f"COMPARE is the mean score of pairs across two {run.part}s (Schlechtweg et al. 2018; "
         f"Arefyev et al. 2021), and the shift is the mean of the two within-{run.part} scores "
-        "minus COMPARE."
+        f"minus COMPARE. Pairs from one {run.source} do not count."
     )
     ranked_by = {
         "change": f"their {run.figure}",
@@ -152,27 +173,52 @@ def _measures(run: _Run) -> Iterator[str]:
         yield f"Words are ranked by {ranked_by[run.record.settings.rank_by]}."
 
 
-def _tests(run: _Run) -> Iterator[str]:
-    method = run.words[0].method
+def _uncertainty(run: _Run) -> Iterator[str]:
+    method, sources = run.words[0].method, f"{run.source}s"
     yield (
-        f"The 95% intervals come from {method.bootstraps:,} bootstrap samples of whole "
-        f"{run.sources}."
+        f"The 95% intervals of these figures come from {method.bootstraps:,} bootstrap samples of "
+        f"whole {sources}."
     )
+    if run.has_senses:
+        yield (
+            "A sense’s share has Wilson’s interval, widened as far as the usages of one "
+            f"{run.source} agree (Korn and Graubard 1998)."
+        )
+    yield "A frequency has Poisson’s interval, widened as far as the word comes in bursts."
     if method.tests:
         yield (
-            f"The p-values come from {method.permutations:,} permutations of whole {run.sources}, "
-            f"and the q-values follow Benjamini and Hochberg over {counted(method.tests, 'test')}."
+            f"The p-values of the {run.figure} come from {method.permutations:,} permutations of "
+            f"whole {sources}, and the q-values follow Benjamini and Hochberg over "
+            f"{counted(method.tests, 'test')}."
         )
     if any(each.few_documents for word in run.words for each in word.comparisons):
         yield (
-            f"Where a {run.part} had under five {run.sources}, runs of consecutive usages were "
-            "resampled instead, which understates the uncertainty."
+            f"Where a {run.part} had too few documents, runs of consecutive usages were resampled "
+            "instead, which understates the uncertainty."
         )
-    test = f"q < {SIGNIFICANCE}" if method.tests else "its interval lay above 0"
-    yield (
-        f"The verdict is “{verdict_words('changed', run.over_time)}” where the {run.figure} was at "
-        f"least {method.change_threshold:.2f} and {test}."
-    )
+
+
+def _verdicts(run: _Run) -> Iterator[str]:
+    changed = verdict_words(Verdict.CHANGED, run.over_time)
+    conditions = [f"the {run.figure} was at least {run.words[0].method.change_threshold:.3g}"]
+    if run.has_senses:
+        moved = f"some sense’s share differed by at least {100 * MIN_SHARE_MOVED:.0f} points"
+        conditions += [f"q was below {SIGNIFICANCE}", moved]
+    else:
+        conditions.append("the shift’s interval lay above 0")
+    yield f"The verdict is “{changed}” where {listed(conditions)}."
+    if len(run.words[0].periods) > 2:
+        yield (
+            f"Every two {run.part}s were compared, and a word is given the strongest verdict "
+            f"among them, with the largest {run.figure} that has it."
+        )
+    if run.has_senses:
+        event = "counts as gained or lost" if run.over_time else "is said to belong to one group"
+        yield (
+            f"A sense of such a word {event} if it has at most {ABSENT_SHARE:.0%} of one "
+            f"{run.part}’s usages, at least {PRESENT_SHARE:.0%} and {MIN_GROWTH} times as large a "
+            f"share of the other’s, and p < {SIGNIFICANCE} in a permutation test of its own."
+        )
 
 
 def _reference_words(run: _Run) -> Iterator[str]:

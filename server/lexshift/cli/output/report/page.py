@@ -8,11 +8,12 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from lexshift.analysis.query import MAX_LABEL_CHARACTERS
 from lexshift.cli.output import wording
 from lexshift.cli.output.console import one_line
 from lexshift.cli.output.figures.markers import sense_marker
 from lexshift.cli.output.figures.ranking_chart import Ranking
-from lexshift.cli.output.figures.word_charts import against_base, map_chart, word_charts
+from lexshift.cli.output.figures.word_charts import against_base, map_chart, usages_of, word_charts
 from lexshift.cli.output.ranking import excerpt, lead_comparison
 from lexshift.cli.output.report.methods import methods_paragraph, selection_words
 from lexshift.cli.output.report.script_data import script_data, writing_direction
@@ -40,6 +41,7 @@ def render_report(ranked: Sequence[WordChange], record: RunRecord) -> str:
             record=record,
             record_json=record.model_dump_json(indent=2),
             language=language,
+            max_name_characters=MAX_LABEL_CHARACTERS,
             selection=selection_words(record),
             methods=methods_paragraph(ranked, record),
             data=script_data(ranked, record) | {"language": language},
@@ -75,6 +77,7 @@ def _environment() -> Environment:
     environment.globals |= {
         "wording": wording,
         "excerpt": excerpt,
+        "count_before_attestation": _count_before_attestation,
         "lead_of": lead_comparison,
         "against_base": against_base,
         "word_charts": word_charts,
@@ -82,6 +85,13 @@ def _environment() -> Environment:
         "sense_marker": sense_marker,
     }
     return environment
+
+
+def _count_before_attestation(word: WordChange, sense: int) -> int:
+    """Sampled usages of a sense that are older than its first attestation, and seem to belie it."""
+    first = word.senses[sense].first_attestation
+    years = (usage.year for _, usage in usages_of(word) if usage.sense == sense)
+    return sum(year < first.year for year in years if first and first.year and year)
 
 
 def _joined(folder: str, names: Sequence[str]) -> str:

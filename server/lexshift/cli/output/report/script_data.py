@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from lexshift.analysis.examples import usage_place
 from lexshift.cli.output.console import one_line
 from lexshift.cli.output.figures.markers import NO_SENSE, SENSE_MARKERS, period_markers
 from lexshift.cli.output.figures.word_charts import mapped_usages, usages_of
@@ -16,6 +17,7 @@ from lexshift.cli.output.usage_table import USAGE_COLUMNS, usage_rows
 from lexshift.cli.output.wording import citation, sense_titles
 from lexshift.cli.run_record import RunRecord, SenseLabel
 from lexshift.client import WordChange
+from lexshift.text.usage import Usage
 
 Json = dict[str, Any]
 
@@ -83,10 +85,7 @@ def _usage(row: Row) -> Json:
 
 
 def _labels_outside_samples(word: WordChange, labels: Sequence[SenseLabel]) -> Iterator[SenseLabel]:
-    def place(text: str, start: int) -> tuple[str, ...]:
-        """A spreadsheet may have changed a label's spaces, or how its accents are encoded."""
-        sides = text[:start], text[start:]
-        return tuple("".join(unicodedata.normalize("NFC", side).split()) for side in sides)
-
-    sampled = {place(usage.text, usage.start) for _, usage in usages_of(word)}
-    return (label for label in labels if place(label.text, label.start) not in sampled)
+    sampled = {usage_place(Usage(each.text, each.start, each.end)) for _, each in usages_of(word)}
+    for label in labels:
+        if usage_place(Usage(label.text, label.start, label.end)) not in sampled:
+            yield label
