@@ -16,7 +16,7 @@ MIN_USAGES = 5  # in each period
 
 # Two usages are as likely as not to share a sense at this score. Well above it, differences of
 # score are those of topic and style, and count for little.
-_EVEN_CHANCE = 2.25
+_EVEN_CHANCE = 2.0
 _STEEPNESS = 5.0
 
 

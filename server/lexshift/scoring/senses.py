@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import cophenet, fcluster, linkage
 from scipy.spatial.distance import squareform
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from lexshift.scoring.calibration import HIGHEST_SCORE, Calibration
 from lexshift.scoring.change import same_sense_chances
@@ -24,10 +24,18 @@ UNLABELLED = -1
 _MIN_SENSE_USAGES = 3
 _MIN_SENSE_SHARE = 0.01
 # A cluster that is near another must be larger, or every turn of phrase would be a sense.
-_MIN_NEAR_SENSE_SHARE = 0.07
+_MIN_NEAR_SENSE_SHARE = 0.05
 # How much nearer, in cosine, one sense must be than another to be e times as likely.
 _TEMPERATURE = 0.05
 _FOLLOWING_ROUNDS = 2
+# A small cluster is often an odd corner of a named sense, so it stays apart only if it is further
+# from the examples, by this much of a score, than a large one has to be.
+_LARGE_CLUSTER_SHARE = 0.15
+_SMALL_CLUSTER_MARGIN = 0.25
+# Two usages count as kept apart if their clusters meet only below this score. The step is steep
+# but smooth, so that `change` does not jump when one usage is added.
+_JOINING_SCORE = 2.05
+_JOINING_STEEPNESS = 20
 
 
 @dataclass(frozen=True)
@@ -96,8 +104,11 @@ def follow_examples(
     """
     named = _means(examples, example_senses)
     found = find_senses(vectors, calibration, thresholds)
-    # With one sense there is nothing to tell it from, so only what is surely the same follows it.
-    bar = thresholds.distinct_below if len(named) > 1 else thresholds.merge_above
+    is_small = np.bincount(found.labels) < _LARGE_CLUSTER_SHARE * len(vectors)
+    bar = thresholds.distinct_below - _SMALL_CLUSTER_MARGIN * is_small
+    if len(named) == 1:
+        # There is no other sense to tell it from, so only what is surely the same follows it.
+        bar = np.full(len(is_small), thresholds.merge_above)
     has_example = np.isin(np.arange(len(found.means)), _cosines(examples, found.means).argmax(1))
     anchors = np.vstack([named, found.means[has_example]])
     fits = has_example | (found.closeness(anchors).max(0) >= bar)
@@ -120,12 +131,13 @@ def follow_examples(
 def sense_sharing(vectors: Outputs, calibration: Calibration) -> Scores:
     """Give for every two usages the chance that they share a sense.
 
-    A pair's own score is noisy. So it is averaged with the score at which clustering joins the
-    two, which rests on all their neighbours.
+    A pair's own score is noisy, and falls with every difference of topic. So the chance is cut to
+    a third where clustering, which heeds all their neighbours, keeps the two far apart.
     """
     scores = _scores(vectors, calibration)
-    joined = HIGHEST_SCORE - squareform(cophenet(_tree(scores)))
-    return same_sense_chances((scores + joined) / 2)
+    joined_at = HIGHEST_SCORE - squareform(cophenet(_tree(scores)))
+    are_joined = expit(_JOINING_STEEPNESS * (joined_at - _JOINING_SCORE))
+    return np.asarray(same_sense_chances(scores) * (1 + 2 * are_joined) / 3)
 
 
 def _scores(vectors: Outputs, calibration: Calibration) -> Scores:
