@@ -159,7 +159,7 @@ class Study:
             sample_size=self.query.size,
             all_usages=self.query.all_usages,
             group_by=grouping_column(self.query, self.corpus) if self.corpus else None,
-            change_threshold=self.scorer.manifest.thresholds.min_change,
+            change_threshold=self.scorer.encoder.bundle.thresholds.min_change,
             permutations=permutations,
             bootstraps=BOOTSTRAPS,
         )

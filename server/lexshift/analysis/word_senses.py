@@ -32,7 +32,8 @@ class WordSenses:
     def __init__(self, word: EncodedWord, vectors: Outputs, examples: Examples | None) -> None:
         self._word, self._vectors = word, vectors
         self.names = examples.names if examples else ()
-        calibration, thresholds = word.scorer.manifest.calibration, word.scorer.manifest.thresholds
+        calibration = word.scorer.manifest.calibration
+        thresholds = word.scorer.encoder.bundle.thresholds
         self._examples = examples
         given = self.given_for([each.usage for each in word.usages])
         self._is_given = given != UNLABELLED

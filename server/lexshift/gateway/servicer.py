@@ -179,6 +179,8 @@ class Servicer(LexshiftServiceServicer):
 
         async def work() -> list[results.WordChange]:
             models = await self._catalog.load_with_partners(bundle, partners)
+            # A loaded revision may have come from a bundle with other thresholds.
+            models[0] = replace(models[0], bundle=bundle)
             on_disk = self._vectors if query.subcorpora else None
             scorer, *others = (PairScorer(replace(each, on_disk=on_disk)) for each in models)
             study = Study(query, scorer, self._corpus, others, Progress(report, checkpoint))

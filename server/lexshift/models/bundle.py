@@ -24,11 +24,13 @@ from lexshift.models.manifest import (
     is_context_encoder,
 )
 from lexshift.models.releases import where_released
+from lexshift.scoring.verdict import Thresholds
 from lexshift.text.errors import InputError, NotFoundError, SetupError
 from lexshift.text.tokens import SpanTokenizer, WindowFormat
 from lexshift.text.usage import Usage
 
 MANIFEST_FILE = "manifest.json"
+THRESHOLDS_FILE = "thresholds.json"
 WEIGHTS_FILE = "weights.safetensors"
 BACKBONE_FOLDER = "backbone"
 SEEN_TENSOR = "seen"  # among the weights: a fingerprint of each training pair
@@ -47,6 +49,8 @@ class Bundle:
     folder: Path
     manifest: Manifest
     revision: str  # changes whenever the manifest or the weights do
+    # They change no score, so they are no part of the revision, which other bundles may pin.
+    thresholds: Thresholds
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -61,6 +65,10 @@ class Bundle:
                 raise SetupError(f"{label} was made by a newer lexshift; upgrade to use it")
             schema = ContextManifest if is_context_encoder(fields) else PairManifest
             manifest = schema.model_validate(fields)
+            stored = folder / THRESHOLDS_FILE
+            thresholds = Thresholds.model_validate_json(
+                stored.read_bytes() if stored.exists() else "{}"
+            )
         except ValidationError as error:
             raise SetupError(f"{label} is damaged: {describe_problems(error)}") from error
         except (ValueError, KeyError, TypeError) as error:
@@ -68,7 +76,7 @@ class Bundle:
         # Hashed as data, so that a checkout with other line endings has the same revision.
         digest = hashlib.sha256(json.dumps(fields, sort_keys=True).encode())
         digest.update((folder / WEIGHTS_FILE).read_bytes())
-        return cls(folder.resolve(), manifest, digest.hexdigest()[:12])
+        return cls(folder.resolve(), manifest, digest.hexdigest()[:12], thresholds)
 
     @property
     def name(self) -> str:

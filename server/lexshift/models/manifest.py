@@ -18,11 +18,10 @@ from pydantic import (
 from lexshift.scoring.blend import Blends
 from lexshift.scoring.calibration import Calibration
 from lexshift.scoring.pairing import PAIRINGS, Pairing
-from lexshift.scoring.verdict import Thresholds
 from lexshift.scoring.word_scoring import MEAN, WordScoring
 from lexshift.text.tokens import MAX_TARGET_TOKENS, SpanTokenizer, WindowFormat
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # which adds `whole_if_it_fits`; a manifest without it is still written as 1
 OWN_BACKBONE = "./backbone"  # every weight was trained, so the bundle holds them all
 
 # The name becomes a folder in Triton's model repository.
@@ -153,7 +152,7 @@ class Partner(Section):
 
 
 class _Identity(Section):
-    format_version: Literal[1]
+    format_version: Literal[1, 2]
     name: ModelName
     description: str
     backbone: BackboneSource
@@ -168,7 +167,6 @@ class PairManifest(_Identity):
     adapter_scale: float  # a merged matrix is W + adapter_scale * B @ A
     calibration: Calibration
     word_scorings: dict[str, WordScoring] = {}
-    thresholds: Thresholds = Thresholds()
 
     @property
     def scorings(self) -> dict[str, WordScoring]:

@@ -28,10 +28,10 @@ _MIN_NEAR_SENSE_SHARE = 0.05
 # How much nearer, in cosine, one sense must be than another to be e times as likely.
 _TEMPERATURE = 0.05
 _FOLLOWING_ROUNDS = 2
-# A small cluster is often an odd corner of a named sense, so it stays apart only if it is further
-# from the examples, by this much of a score, than a large one has to be.
-_LARGE_CLUSTER_SHARE = 0.15
-_SMALL_CLUSTER_MARGIN = 0.25
+# A small cluster is often an odd corner of a named sense. So it stays apart from the examples only
+# below this score, and a large one wherever clustering would keep it apart.
+_LARGE_CLUSTER_SHARE = 0.2
+_UNRELATED_SCORE = 1.75
 # Two usages count as kept apart if their clusters meet only below this score. The step is steep
 # but smooth, so that `change` does not jump when one usage is added.
 _JOINING_SCORE = 2.05
@@ -104,11 +104,9 @@ def follow_examples(
     """
     named = _means(examples, example_senses)
     found = find_senses(vectors, calibration, thresholds)
-    is_small = np.bincount(found.labels) < _LARGE_CLUSTER_SHARE * len(vectors)
-    bar = thresholds.distinct_below - _SMALL_CLUSTER_MARGIN * is_small
-    if len(named) == 1:
-        # There is no other sense to tell it from, so only what is surely the same follows it.
-        bar = np.full(len(is_small), thresholds.merge_above)
+    # One named sense has none to be told from, so only what is surely the same follows it.
+    is_small = (np.bincount(found.labels) < _LARGE_CLUSTER_SHARE * len(vectors)) & (len(named) > 1)
+    bar = np.where(is_small, _UNRELATED_SCORE, thresholds.merge_above)
     has_example = np.isin(np.arange(len(found.means)), _cosines(examples, found.means).argmax(1))
     anchors = np.vstack([named, found.means[has_example]])
     fits = has_example | (found.closeness(anchors).max(0) >= bar)

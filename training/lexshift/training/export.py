@@ -10,7 +10,13 @@ from google.protobuf import text_format
 from tritonclient.grpc import model_config_pb2 as triton
 
 from lexshift.models import triton_contract as contract
-from lexshift.models.bundle import BACKBONE_FOLDER, MANIFEST_FILE, WEIGHTS_FILE, Bundle
+from lexshift.models.bundle import (
+    BACKBONE_FOLDER,
+    MANIFEST_FILE,
+    THRESHOLDS_FILE,
+    WEIGHTS_FILE,
+    Bundle,
+)
 from lexshift.text.errors import InputError
 
 _CONFIG_FILE = "config.pbtxt"
@@ -59,8 +65,9 @@ def export_model(bundle: Bundle, repository: Path, *, link_backbone: bool = Fals
         _write_model_file(version)
         folder = version / contract.BUNDLE_FOLDER
         (folder / BACKBONE_FOLDER).mkdir(parents=True)
-        for name in (MANIFEST_FILE, WEIGHTS_FILE):
-            shutil.copyfile(bundle.folder / name, folder / name)
+        for name in (MANIFEST_FILE, THRESHOLDS_FILE, WEIGHTS_FILE):
+            if (bundle.folder / name).exists():
+                shutil.copyfile(bundle.folder / name, folder / name)
         for name, path in backbone_files.items():
             if link_backbone:
                 (folder / BACKBONE_FOLDER / name).symlink_to(path.resolve())

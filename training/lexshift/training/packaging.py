@@ -14,11 +14,13 @@ from lexshift.models.bundle import (
     BACKBONE_FOLDER,
     MANIFEST_FILE,
     SEEN_TENSOR,
+    THRESHOLDS_FILE,
     WEIGHTS_FILE,
     Bundle,
     make_probe,
 )
 from lexshift.models.manifest import OWN_BACKBONE, BackboneSource, Manifest, Probe
+from lexshift.scoring.verdict import Thresholds
 from lexshift.text.errors import InputError
 from lexshift.text.tokens import SpanTokenizer
 from lexshift.text.usage import Usage
@@ -76,6 +78,11 @@ def write_bundle(manifest: Manifest, weights: dict[str, Tensor], out: Path) -> B
     # Last, because a folder with a manifest counts as finished.
     write_manifest(manifest, out)
     return Bundle.open(out)
+
+
+def write_thresholds(thresholds: Thresholds, out: Path) -> None:
+    """Write a bundle's thresholds in full, so that later defaults do not move them."""
+    (out / THRESHOLDS_FILE).write_text(thresholds.model_dump_json(indent=2) + "\n", "utf-8")
 
 
 def write_manifest(manifest: Manifest, out: Path) -> None:

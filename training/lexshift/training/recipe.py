@@ -121,6 +121,12 @@ class Stage(Section):
         return self
 
 
+class ThresholdFit(Section):
+    """The words, with gold senses in two periods, on which the verdict's threshold is fitted."""
+
+    data: Literal["dwug-en"]
+
+
 class WordScoringFit(Section):
     """The words on which the ways of scoring a whole word are fitted."""
 
@@ -146,6 +152,7 @@ class PairRecipe(_Recipe):
     stages: tuple[Stage, ...] = Field(min_length=1)
     calibration: Draw | None = None
     word_scoring: WordScoringFit | None = None
+    thresholds: ThresholdFit | None = None  # without it, the bundle has the default ones
 
     @property
     def teachers(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import torch
@@ -16,6 +16,7 @@ from lexshift.scoring.pairing import Scores
 from lexshift.text.tokens import SpanTokenizer
 from lexshift.training.calibrate import calibrate, own_scale
 from lexshift.training.curriculum import Curriculum, draw_curriculum
+from lexshift.training.data.diachronic import DIACHRONIC_SETS
 from lexshift.training.data.judged import JudgedPair
 from lexshift.training.inference import LocalModel, UsagePairs
 from lexshift.training.learner import stored_name
@@ -26,11 +27,13 @@ from lexshift.training.packaging import (
     record_seen,
     write_backbone,
     write_bundle,
+    write_thresholds,
 )
 from lexshift.training.pair_sampler import pooled
 from lexshift.training.recipe import ContextRecipe, PairRecipe
 from lexshift.training.reference import fit_context_model
 from lexshift.training.stage_cache import StageCache
+from lexshift.training.threshold_fit import fit_thresholds
 from lexshift.training.trainer import Trainer
 from lexshift.training.word_scorings import PartnerModel, Score, fit_word_scorings
 
@@ -64,6 +67,7 @@ def train(
         partner.manifest_as(PairManifest)
     tokenizer = SpanTokenizer(Backbone(recipe.backbone).file(TOKENIZER_FILE))
     curriculum = draw_curriculum(recipe, data, tokenizer)
+    dev_words = DIACHRONIC_SETS[recipe.thresholds.data](data()) if recipe.thresholds else []
     out.mkdir(parents=True, exist_ok=True)
     # Without a GPU, accelerate joins several processes only if it is told to use the CPU.
     # The learner chooses its own precision.
@@ -75,6 +79,9 @@ def train(
         return None
     accelerator.free_memory()
     trained = _finish(recipe, curriculum, learnt, partners, tokenizer, out)
+    if dev_words:
+        write_thresholds(fit_thresholds(trained.bundle, dev_words), out)
+        trained = replace(trained, bundle=Bundle.open(out))
     (out / _CHECKPOINT_FILE).unlink(missing_ok=True)
     return trained
 

@@ -100,7 +100,10 @@ def _answer(word: DevWord, model: LocalModel) -> WordResult:
     if word.senses and model.manifest.architecture.has_vectors:
         vectors, gold = model.vectors(list(word.senses)), np.array(list(word.senses.values()))
         ari = adjusted_rand_score(
-            gold, find_senses(vectors, model.manifest.calibration, model.manifest.thresholds).labels
+            gold,
+            find_senses(
+                vectors, model.manifest.calibration, model.encoder.bundle.thresholds
+            ).labels,
         )
         first, second = np.triu_indices(len(gold), k=1)
         if (same := gold[first] == gold[second]).any():

@@ -74,7 +74,7 @@ def _write(model: ForeignModel, name: str, trained_on: Sequence[str], folder: Pa
         for part in (model.encoder, model.head)
     )
     manifest = PairManifest(
-        format_version=1,
+        format_version=2 if model.architecture.whole_if_it_fits else 1,
         name=name,
         description=model.description,
         backbone=write_backbone(model.config, model.tokenizer, encoder, folder),

@@ -1,0 +1,1 @@
+"""Measures what a user sees by default, through the SDK, against people's judgments."""
