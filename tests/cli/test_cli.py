@@ -33,6 +33,7 @@ def pairs(tmp_path):
     return path
 
 
+@pytest.mark.slow
 def test_index_then_change_equals_change_on_the_folder(lexshift, texts, tiny, tmp_path, address):
     status, out, err = lexshift("index", texts, "--language", "en", "--out", tmp_path / "index")
     assert (status, out) == (0, "")
@@ -95,6 +96,7 @@ def test_a_folder_named_like_a_shipped_model_is_not_passed_over(lexshift, pairs,
     assert tiny.revision in lexshift("score", pairs, "--model", "./base")[1]
 
 
+@pytest.mark.slow
 def test_serve_stops_during_a_download(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as stalled_hub:
         stalled_hub.settimeout(60)
@@ -110,6 +112,7 @@ def test_serve_stops_during_a_download(tmp_path):
             process.kill()
 
 
+@pytest.mark.slow
 def test_expected_failures_are_one_line(lexshift, pairs, corpus, texts, address, tiny):
     model = ("--model", tiny.folder)
     for message, command in {
@@ -130,6 +133,7 @@ def test_expected_failures_are_one_line(lexshift, pairs, corpus, texts, address,
         assert message in err
 
 
+@pytest.mark.slow
 def test_a_failed_download_is_one_line(pairs, tmp_path):
     class Refusing(BaseHTTPRequestHandler):
         def do_HEAD(self):
@@ -171,6 +175,7 @@ sys.exit(main(["demo"]))
     assert (result.returncode, "needs the `server` extra" in line) == (1, True)
 
 
+@pytest.mark.slow
 def test_cyrillic_words_and_paths_under_the_c_locale(tmp_path, tiny):
     (tmp_path / "тексты").mkdir()
     for year in (1850, 1950):
@@ -183,6 +188,7 @@ def test_cyrillic_words_and_paths_under_the_c_locale(tmp_path, tiny):
     assert "1850 повесть.txt" in result.stdout
 
 
+@pytest.mark.slow
 def test_serve_keeps_to_loopback_and_its_own_port(tiny, monkeypatch):
     with GatewayProcess("--bundle", tiny.folder, "--preload", "tiny", "--listen", ":0") as gateway:
         process, address = gateway.process, gateway.address
@@ -196,6 +202,7 @@ def test_serve_keeps_to_loopback_and_its_own_port(tiny, monkeypatch):
         assert second.stderr == f"lexshift: cannot listen on {address}; is it in use?\n"
 
 
+@pytest.mark.slow
 def test_serve_without_its_triton_is_one_line():
     result = run_lexshift("serve", "--listen", ":0", "--triton", free_address())
     (line,) = result.stderr.splitlines()

@@ -51,6 +51,7 @@ def test_two_outputs_cannot_share_a_file_nor_figures_a_folder_of_other_pictures(
     assert "did not draw" in refused("--figures", tmp_path)
 
 
+@pytest.mark.slow
 def test_our_own_files_are_replaced_but_not_an_input_or_a_corrected_table(
     study, refused, lexshift, speeches, tiny, tmp_path
 ):

@@ -38,7 +38,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (LexshiftError, Error) as error:
         return _fail(str(error))
     except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return _fail(
+            f"{error.filename}: {error.strerror}"
+            if error.filename
+            else error.strerror or str(error)
+        )
     except KeyboardInterrupt:
         return 130
     return 0

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import AsyncExitStack, contextmanager
 from functools import cache
@@ -45,5 +46,14 @@ def cache_folder() -> Path:
 def _event_loop() -> asyncio.AbstractEventLoop:
     """One for all private gateways: gRPC logs spurious errors when it serves on several loops."""
     loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="gateway", daemon=True).start()
+    thread = threading.Thread(target=loop.run_forever, name="gateway", daemon=True)
+    thread.start()
+
+    def stop() -> None:
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join()
+
+    # Python aborts if it ends while this thread is still freeing a model's tensors. At exit the
+    # newest finalizer runs first, so clients that were never closed still find the loop running.
+    weakref.finalize(loop, stop)
     return loop
