@@ -8,6 +8,8 @@ MARKS = {
 }
 # A test that uses one of these fixtures, directly or through another, gets the mark by itself.
 MARK_OF_FIXTURE = {"xlmr_tokenizer": "downloads", "public_data": "slow"}
+# So does a test that names one of these, which each start a new Python.
+SLOW_NAMES = {"GatewayProcess", "ModelGateway", "run_lexshift", "LEXSHIFT"}
 
 
 def pytest_configure(config):
@@ -20,3 +22,5 @@ def pytest_collection_modifyitems(items):
     for item in items:
         for fixture in MARK_OF_FIXTURE.keys() & item.fixturenames:
             item.add_marker(MARK_OF_FIXTURE[fixture])
+        if SLOW_NAMES.intersection(item.function.__code__.co_names):
+            item.add_marker("slow")
