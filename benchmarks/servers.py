@@ -55,7 +55,8 @@ def free_address() -> str:
 def is_serving(address: str, timeout: float = 5) -> bool:
     """Asks a gateway's health service whether it can take calls."""
     with grpc.insecure_channel(address) as channel:
-        answer = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest(), timeout)
+        health: Any = health_pb2_grpc.HealthStub(channel)  # Its type stubs lack the methods.
+        answer = health.Check(health_pb2.HealthCheckRequest(), timeout)
     return bool(answer.status == health_pb2.HealthCheckResponse.SERVING)
 
 

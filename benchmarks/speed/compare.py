@@ -137,9 +137,8 @@ def report_calls(
     earlier, later = zip(*for_sdk(islice(fresh, SAMPLE)), strict=True)
     word_change = partial(in_process.client.word_change, "", {"earlier": earlier, "later": later})
     score_pairs = partial(in_process.score, for_sdk(islice(fresh, SAMPLE)))
-    word, word_again, pairs, pairs_again = map(
-        seconds_of, (word_change, word_change, score_pairs, score_pairs)
-    )
+    word, word_again = seconds_of(word_change), seconds_of(word_change)
+    pairs, pairs_again = seconds_of(score_pairs), seconds_of(score_pairs)
     print(f"the paper's recipe: {paper.rate:.2f} pairs a second")
     print(f"word_change: {word:.2f} s, {SAMPLE / paper.rate / word:.0f}× the paper's recipe")
     print(f"again: word_change {word / word_again:.0f}×, score_pairs {pairs / pairs_again:.0f}×")

@@ -8,7 +8,7 @@ MARKS = {
 }
 # A test that uses one of these fixtures, directly or through another, gets the mark by itself.
 MARK_OF_FIXTURE = {"xlmr_tokenizer": "downloads", "public_data": "slow"}
-# So does a test that names one of these, which each start a new Python.
+# So does one that names one of these, itself or in a fixture. Each starts a new Python.
 SLOW_NAMES = {"GatewayProcess", "ModelGateway", "run_lexshift", "LEXSHIFT"}
 
 
@@ -22,5 +22,6 @@ def pytest_collection_modifyitems(items):
     for item in items:
         for fixture in MARK_OF_FIXTURE.keys() & item.fixturenames:
             item.add_marker(MARK_OF_FIXTURE[fixture])
-        if SLOW_NAMES.intersection(item.function.__code__.co_names):
+        fixtures = (each[-1].func for each in item._fixtureinfo.name2fixturedefs.values())
+        if any(SLOW_NAMES & set(each.__code__.co_names) for each in (item.function, *fixtures)):
             item.add_marker("slow")
