@@ -108,7 +108,7 @@ def test_senses_are_split_merged_and_restored(show, tmp_path):
         ("marsh", "user"): 5,
         ("", ""): 11,
     }
-    assert "--senses senses.csv" in page.locator("#saving").inner_text()
+    assert "among your downloads" in page.locator("#saving").inner_text()
     page.locator("#saving select").select_option("all")
     rows = save(page, tmp_path / "all.csv")
     assert Counter(row["sense"] for row in rows) == {"sense 1": 11, "sense 2": 14, "marsh": 5}

@@ -1,4 +1,6 @@
 const TABLE_NAME = "senses.csv";
+// A browser renames a second download, so the file's name is not given.
+const NEXT_STEP = "The table is among your downloads. Give it to “lexshift change” with --senses.";
 const EXAMPLES = 5; // of each sense
 
 /** The bar that tells of the reader's edits, and saves the table that `--senses` takes. */
@@ -17,7 +19,7 @@ class SavingBar {
   announce(news) {
     const unsaved = this.words.filter((edits) => edits.isUnsaved);
     const isEdited = this.words.some((edits) => edits.isEdited);
-    let state = isEdited ? `Saved. Run the command again with --senses ${TABLE_NAME}.` : "";
+    let state = isEdited ? NEXT_STEP : "";
     if (unsaved.length) state = `${counted(unsaved.length, "word")} with unsaved edits.`;
     if (unsaved.some((edits) => !edits.isStored)) {
       state += " This browser cannot keep them, so save before you close the page.";
