@@ -45,7 +45,7 @@ def test_each_chart_is_an_svg_and_a_pdf_of_one_column():
     assert all(map(is_figure, files.values()))
     for stem in stems:
         (page,) = PdfReader(io.BytesIO(files[f"{stem}.pdf"])).pages
-        assert 70 < page.mediabox.width * 25.4 / 72 < 95  # millimetres
+        assert 70 < page.mediabox.width * 25.4 / 72 < 90  # millimetres
         assert "bank" in page.extract_text()
         assert notice in " ".join(texts(files[f"{stem}.svg"]))
     assert not is_figure(b'<svg xmlns="http://www.w3.org/2000/svg"/>')

@@ -149,6 +149,28 @@ def test_a_concordance_is_built_only_when_it_is_read(show):
     assert page.locator(".usages li").count() == 120
 
 
+@pytest.mark.parametrize(
+    ("command", "model", "described"),
+    [
+        (("change", "bank", "zzz", "--rank-by", "shift"), "tiny_cross", "interval lay above 0"),
+        (("change", "bank", "--drift"), "tiny", "40 reference words"),
+        (("scan", "--candidates", 2, "--rank-by", "sense_change"), "tiny", "A first pass"),
+    ],
+)
+def test_every_kind_of_study_has_a_report(
+    lexshift, library, visit, tmp_path, request, command, model, described
+):
+    options = ("--periods", "1800-1899,1900-1999", "--model", request.getfixturevalue(model).folder)
+    options += ("--sample-size", 6)
+    files = ("--report", tmp_path / "r.html", "--figures", tmp_path / "figures")
+    assert lexshift(command[0], library, *command[1:], *options, *files)[0] == 0
+    page = visit(tmp_path / "r.html")
+    page.get_by_text("Concordance:").first.click()
+    page.locator(".usages li").first.wait_for()
+    assert described in page.locator("#methods p").inner_text()
+    assert (tmp_path / "figures" / "ranking.pdf").exists()
+
+
 def test_a_report_is_told_from_other_pages():
     words = [made_up_word()]
     assert is_report(render_report(words, made_up_record(words)).encode()[:4096])
