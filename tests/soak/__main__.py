@@ -13,6 +13,7 @@ from helpers.tiny_models import make_backbone, make_bundle, make_context_bundle
 from lexshift.backends.in_process import InProcessBackend
 from lexshift.client import Client
 from lexshift.corpus.index.build import build_index
+from lexshift.corpus.readers.options import ReaderOptions
 from lexshift.gateway.limits import Capacity
 from lexshift.gateway.server import Settings
 from lexshift.local.private_gateway import private_gateway
@@ -25,7 +26,7 @@ from soak.service import tiny_service
 def soak(folder, *, pairs, kills, seconds, bad_requests):
     tiny = make_bundle(folder / "tiny", make_backbone(folder / "backbone"))
     bert = make_context_bundle(folder / "bert", tiny, write_judged_pairs(folder / "data"))
-    build_index(write_texts(folder / "texts"), "en", folder / "corpus")
+    build_index(write_texts(folder / "texts"), "en", folder / "corpus", ReaderOptions())
     with (
         private_gateway(Settings([tiny], InProcessBackend)) as address,
         Client(address) as reference,
@@ -43,6 +44,7 @@ def soak(folder, *, pairs, kills, seconds, bad_requests):
         print(load, flush=True)
         statuses = run_bad_requests(gateway.address, count=bad_requests, seed=0)
         print(statuses, flush=True)
+        print(*gateway.events("internal error")[:10], sep="\n", flush=True)
         kept = load.overloaded_pairs_per_second / load.peak_pairs_per_second
         return {
             "no pair lost, doubled, out of order or wrong": (faults.answered, faults.wrong)
