@@ -70,6 +70,14 @@ def test_no_line_joins_groups():
         assert not re.search("(?i)chang|period", " ".join(texts(svg)))
 
 
+@pytest.mark.parametrize("count", [2, 4, 20])
+def test_every_group_has_its_whole_label(count):
+    labels = [f"Democratic-Republican {1800 + n}-1899" for n in range(count)]
+    word = made_up_word(counts=((5, 5),) * count, labels=labels, over_time=False)
+    drawn = "".join(texts(shares_chart(word).svg())).replace(" ", "")
+    assert all(label.replace(" ", "") in drawn for label in labels)
+
+
 def test_the_chart_of_change_has_the_comparison_behind_the_verdict():
     word = made_up_word(counts=((9, 1), (5, 5), (1, 9)), verdict="ordinary drift", change=0.1)
     decisive = replace(word.comparisons[2], verdict="changed", change=0.6)

@@ -3,6 +3,8 @@
 Users' text reaches Vega only as data, and never inside one of its expressions.
 """
 
+import math
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,8 +17,9 @@ from lexshift.client import Interval
 FIT_WIDTH = {"width": WIDTH, "autosize": {"type": "fit-x", "contains": "padding"}}
 _HEIGHT = 170
 _PLOT_WIDTH = WIDTH - 60  # without the vertical axis
-_CHARACTER_WIDTH = 0.6 * FONT_SIZE
-_MOST_LABELS = 16
+_CHARACTER_WIDTH = 0.58 * FONT_SIZE
+_MOST_LABELS = 16  # of periods, whose order lets a reader supply the others
+_SLANTED_CHARACTERS = 12  # a longer label would reach past the left edge
 _UNSCALED = 4  # the size at which Vega draws a marker's path as it is
 
 
@@ -82,14 +85,14 @@ def by_period(
     *,
     axis: Spec,
     top: float,
-    joined: bool,
+    over_time: bool,
     names: Sequence[str] = (),
     remarks: dict[int, str] | None = None,
     beneath: Sequence[Spec] = (),
 ) -> Spec:
     """Estimates with their intervals, period by period, on a scale from 0 to `top`.
 
-    `joined` draws a line through each series, `names` puts the markers in a legend, and
+    `over_time` draws a line through each series, `names` puts the markers in a legend, and
     `remarks` are written where a period has no estimate.
     """
     # The series of one period stand side by side, so that their intervals do not hide each other.
@@ -101,11 +104,12 @@ def by_period(
         for each in estimates
     ]
     x = field("x", scale={"domain": [-0.5, len(labels) - 0.5], "nice": False, "zero": False})
-    x["axis"] = _period_axis(labels)
+    lines, angle = _label_layout(labels)
+    x["axis"] = _period_axis(len(labels), angle, may_skip=over_time)
     y = field("y", scale={"domain": [0, top], "nice": True}, axis={"tickCount": 5} | axis)
     colour = by_kind([marker.colour for marker in markers])
     layers = [*beneath]
-    if joined:
+    if over_time:
         one_colour = {"color": colour} if len(series) > 1 else {"color": {"value": FAINT}}
         encoding = {"x": x, "y": y, "detail": {"field": "series"}} | one_colour
         layers.append({"mark": {"type": "line", "strokeWidth": 1.4}, "encoding": encoding})
@@ -116,23 +120,36 @@ def by_period(
         layers.append(_remarks(remarks))
     return FIT_WIDTH | {
         "height": _HEIGHT,
-        "params": [texts_parameter("periods", labels), texts_parameter("names", names)],
+        "params": [{"name": "periods", "value": lines}, texts_parameter("names", names)],
         "data": {"values": rows},
         "layer": layers,
         "resolve": {"legend": dict.fromkeys(("color", "shape", "stroke", "fill"), "independent")},
     }
 
 
-def _period_axis(labels: Sequence[str]) -> Spec:
-    every = -(-len(labels) // _MOST_LABELS)
-    fits = max(map(cell_len, labels)) * _CHARACTER_WIDTH < _PLOT_WIDTH / len(labels)
+def _label_layout(labels: Sequence[str]) -> tuple[list[list[str]], int]:
+    """The lines of each period's label, and their angle: level if possible, and never cut off."""
+
+    def widest(wrapped: list[list[str]]) -> int:
+        return max((cell_len(line) for lines in wrapped for line in lines), default=0)
+
+    room = max(int(_PLOT_WIDTH / len(labels) / _CHARACTER_WIDTH), 1)
+    level = [textwrap.wrap(drawable(label), room, break_long_words=False) for label in labels]
+    if widest(level) <= room:
+        return level, 0
+    whole = [[drawable(label)] for label in labels]
+    return whole, -40 if widest(whole) <= _SLANTED_CHARACTERS else -90
+
+
+def _period_axis(count: int, angle: int, may_skip: bool) -> Spec:
+    every = math.ceil(count / _MOST_LABELS) if may_skip else 1
     return {
         "title": None,
         "grid": False,
-        "values": list(range(0, len(labels), every)),
+        "values": list(range(0, count, every)),
         "labelExpr": "periods[datum.value]",
-        "labelAngle": 0 if fits else -40,
-        "labelLimit": 160 if fits else 130,
+        "labelAngle": angle,
+        "labelLimit": 0,
         "labelOverlap": False,
         "labelFlush": False,
     }

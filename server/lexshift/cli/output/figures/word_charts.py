@@ -62,7 +62,7 @@ def shares_chart(word: WordChange) -> Chart | None:
         [markers.sense_marker(sense) for sense in shown],
         axis={"title": "Share of usages", "format": ".0%", "values": [0, 0.25, 0.5, 0.75, 1]},
         top=1,
-        joined=word.over_time,
+        over_time=word.over_time,
         names=[names[sense] for sense in shown],
         remarks={period: _TOO_FEW for period, has in enumerate(has_shares) if not has},
     )
@@ -83,7 +83,7 @@ def frequency_chart(word: WordChange) -> Chart | None:
         [markers.PLAIN],
         axis={"title": "Usages per million words", "format": ",~r"},
         top=max(each.interval.high if each.interval else each.value or 0 for each in estimates),
-        joined=word.over_time,
+        over_time=word.over_time,
         remarks={each.period: "no texts" for each in estimates if each.value is None},
     )
     caption = f"All usages in each {_unit(word)}, in any sense, without copies, with 95% intervals."
@@ -123,7 +123,7 @@ def change_chart(word: WordChange) -> Chart | None:
         [markers.NOT_CHANGED, markers.CHANGED],
         axis={"title": name.capitalize(), "values": [0, 0.25, 0.5, 0.75, 1], "format": ".2f"},
         top=1,
-        joined=word.over_time,
+        over_time=word.over_time,
         remarks={
             each.period: "base of comparison" if labels[each.period] == lead.earlier else _TOO_FEW
             for each in estimates
@@ -176,6 +176,8 @@ def map_chart(
         "params": [texts_parameter("names", names)],
         "data": {"values": rows},
     }
+    if has_legend and colouring == "period" and word.over_time:  # years are short, and may be many
+        spec["encoding"]["shape"]["legend"]["columns"] = 3
     of_all = f" of the {len(usages):,}" if len(mapped) < len(usages) else ""
     caption = (
         f"{len(mapped):,}{of_all} usages. Those that the model finds alike lie close together; "

@@ -156,7 +156,8 @@ def _measures(run: _Run) -> Iterator[str]:
         f"A word’s {run.figure} is the Jensen-Shannon divergence between two {run.part}s’ senses, "
         "estimated from the chance that each pair of usages shares a sense"
         f"{of_our_own if run.label_counts else ''}. It is scaled from 0 to 1, so that 0.3 is as "
-        f"much as if 30% of one {run.part}’s usages had a sense that the other lacks."
+        f"much as if 30% of one {run.part}’s usages had an unrelated sense that the other "
+        "lacks."
     )
     yield (
         f"COMPARE is the mean score of pairs across two {run.part}s (Schlechtweg et al. 2018; "
