@@ -103,7 +103,7 @@ class LemmatiserAlone:
 
 def marked_usages(data: Path, pattern: str) -> list[tuple[str, Usage]]:
     """The distinct usages of a set, each with its word."""
-    usages = {}
+    usages: dict[tuple[str, Usage], None] = {}
     for path in sorted(data.glob(pattern)):
         for row in quoted_table(path) if "comedi" in pattern else unquoted_table(path):
             span = row.get("indexes_target_token") or row["indices_target_token"]

@@ -77,6 +77,18 @@ def test_only_slips_make_a_near_copy(first, second, expected):
     assert are_near_copies(first, second, "en") == are_near_copies(second, first, "en") == expected
 
 
+def test_a_slip_that_makes_a_word_is_known_by_the_passage_around_it(index, find):
+    story = f"{STORY[0]} The cat swam ashore."
+    index(
+        {
+            "1900.txt": story,
+            "1901.txt": story.replace("cat", "eat"),
+            "1902.txt": "The rat swam ashore.",
+        }
+    )
+    assert [hit.years.first for hit in find("swim")[0].sample] == [1900, 1902]
+
+
 def test_sentences_of_like_build_stay_apart(index, find):
     index({f"{1900 + n}.txt": prose(n) for n in range(16)})
     assert [(found.forms.total(), found.copies) for found in find("sell")] == [(128, 0)]

@@ -11,7 +11,7 @@ from lexshift.text.periods import Years
 
 TABLE = """text,year,Author,Party
 The bank is red. A bank was here.,1900,Ada,Blue
-One bank shut.,1910,ada ,Red
+One bank shut.,1910,ADA. ,Red
 Zero banks open. It rained. An old bank fell.,1950,Ben,RED
 My bank burned.,1960,,Green
 """

@@ -36,7 +36,7 @@ _DIGITS = re.compile(r"\d+")
 
 
 def find_near_copies(
-    sentences: Numbers,
+    first_prints: Numbers,
     minhashes: NDArray[Any],
     lengths: Numbers,
     texts: Callable[[Numbers], Sequence[str]],
@@ -44,9 +44,10 @@ def find_near_copies(
 ) -> NDArray[Any]:
     """An array of NEAR_COPY, which links each near-copy to the first of its kind.
 
-    `sentences` are those to compare, in rising order. `minhashes` and `lengths` have a row for
-    every sentence of the corpus.
+    The arrays have a row for every sentence of the corpus. `first_prints` gives the first that has
+    exactly the same words.
     """
+    sentences = np.unique(first_prints)
     sentences = sentences[lengths[sentences] >= _FEWEST_WORDS]
     pairs = sentences[_candidates(minhashes[sentences], lengths[sentences])]
     originals: dict[int, int] = {}
@@ -61,21 +62,28 @@ def find_near_copies(
     for offset in range(0, len(pairs), _PAIRS_PER_BATCH):
         batch = pairs[offset : offset + _PAIRS_PER_BATCH]
         wordings = iter(texts(batch.ravel()))
-        for pair, *both in zip(batch.tolist(), wordings, wordings, strict=True):
+        beside = first_prints.take(batch[..., None] + np.array([-1, 1]), mode="wrap")
+        in_passage = (beside[:, 0] == beside[:, 1]).any(1).tolist()
+        rows = zip(batch.tolist(), wordings, wordings, in_passage, strict=True)
+        for pair, first, second, is_in_passage in rows:
             earlier, later = sorted(map(original, pair))
-            if earlier != later and are_near_copies(both[0], both[1], language):
+            if earlier != later and are_near_copies(first, second, language, is_in_passage):
                 originals[later] = earlier
     return np.array([(each, original(each)) for each in sorted(originals)], NEAR_COPY)
 
 
-def are_near_copies(first: str, second: str, language: str) -> bool:
-    """Whether two sentences differ only by slips. Other words or other numbers keep them apart."""
+def are_near_copies(first: str, second: str, language: str, is_in_passage: bool = False) -> bool:
+    """Whether two sentences differ only by slips. Other words or other numbers keep them apart.
+
+    If both stand beside the same sentence, they are in a copied passage, and are judged as long.
+    """
     most = max(_SLIPS, int(_SLIP_SHARE * len(first)))
     # This quick test allows as much again for spaces and punctuation.
     if Levenshtein.distance(first.lower(), second.lower(), score_cutoff=2 * most) > 2 * most:
         return False
     ours, theirs = _forms(first, language), _forms(second, language)
     length = min(len(ours), len(theirs)) // (2 if is_unspaced(ours[0]) else 1)  # in words
+    length = max(length, _LONG_SENTENCE if is_in_passage else 0)
     return Levenshtein.distance("".join(ours), "".join(theirs)) <= most and all(
         _is_slip(one, other, length, language) for one, other in _differences(ours, theirs)
     )

@@ -1,6 +1,7 @@
 """Which documents of a corpus a study reads, and which of them depend on each other."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -32,7 +33,7 @@ _FOLDER = "folder"
 # The innermost folder has a year in its name, or is a month's or a batch's number.
 _NUMBERED_FOLDER = re.compile(r"\d{4}[^/]*$|(^|/)[\d\W_]+$")
 # Two anonymous texts are not by one hand.
-_NO_VALUE = frozenset(["", "-", "?", "na", "n/a", "unknown", "anon", "anon.", "anonymous"])
+_NO_VALUE = frozenset(["", "-", "?", "na", "n/a", "unknown", "anon", "anonymous"])
 _LISTED = 30
 
 
@@ -41,7 +42,7 @@ class Subcorpus:
     """The documents that lie within `years` and pass `where`.
 
     `where` pairs columns of the metadata with values. A document passes if, in each of these
-    columns, it has any of the values. Letter case and outer spaces are ignored.
+    columns, it has any of the values. Case, spacing and a closing stop are ignored.
     """
 
     years: Years | None = None
@@ -232,7 +233,8 @@ def _choosing_part(subcorpora: NDArray[np.int16], groups: Numbers, seed: int) ->
 
 
 def _comparable(value: str) -> str:
-    return value.strip().casefold()
+    """A value without its letter case, extra spaces and closing punctuation, which vary."""
+    return " ".join(unicodedata.normalize("NFC", value).split()).casefold().rstrip(".,; ")
 
 
 def _listed(names: Iterable[str]) -> str:

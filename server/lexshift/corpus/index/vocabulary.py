@@ -1,4 +1,4 @@
-"""How often each lemma occurs in each period."""
+"""How often each lemma occurs in each subcorpus."""
 
 import sqlite3
 from dataclasses import dataclass

@@ -26,7 +26,7 @@ def record_repeats(database: sqlite3.Connection, language: str) -> None:
         sizes.append(len(own_stretches) // STRETCH.itemsize)
 
     near_copies = find_near_copies(
-        np.unique(layout.originals),
+        layout.originals,
         np.frombuffer(minhashes, MINHASH).reshape(-1, MINHASHES),
         layout.last_positions.astype(np.intp) + 1,
         layout.texts,
