@@ -149,6 +149,7 @@ def test_a_word_is_located_in_one_text(word, text, language, span):
     assert locate(word, text, language) == span
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1251", "koi8-r"])
 def test_other_encodings_give_the_same_text(index, find, encoding):
     index({"1900.txt": RUSSIAN.encode(encoding)}, "ru")
@@ -162,6 +163,7 @@ def test_listed_forms_are_found_exactly(index, find):
     assert found.forms == {"lay down": 1, "lain": 1, "lay": 1}
 
 
+@pytest.mark.slow
 def test_forms_are_reported_as_they_are_spelt(index, find):
     index({"1900.txt": "Die Thür ging auf. Er machte die Tür zu. Wir klagen ohne Klagen."}, "de")
     assert find("klagen")[0].forms_not_taken == {"Klagen": 1}
@@ -169,6 +171,7 @@ def test_forms_are_reported_as_they_are_spelt(index, find):
     assert find("zumachen")[0].forms == {"machte … zu": 1}
 
 
+@pytest.mark.slow
 def test_a_form_that_another_word_of_the_corpus_shares_is_listed_as_not_taken(index, find):
     index({"1900.txt": "Он пил вино. Он признал вину. Это было его виной."}, "ru")
     (found,) = find("вино")
