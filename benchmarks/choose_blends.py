@@ -14,7 +14,7 @@ from statistics import fmean
 from lexshift.analysis.context_scorer import ContextScorer
 from lexshift.backends.direct import DirectEncoder
 from lexshift.models.bundle import find_bundle
-from lexshift.scoring.blend import MEASURES, Blend, Term
+from lexshift.scoring.blend import MEASURES, Blend, BlendTerm
 from lexshift.training.data.files import data_folder
 from lexshift.training.evaluation.cosimlex import LANGUAGES, read_cosimlex, subtask1
 
@@ -34,8 +34,8 @@ PARTNER_WEIGHTS = (0, 0.25, 0.5)
 
 def candidates() -> Iterator[Blend]:
     for layers, measures, share in product(LAYER_RUNS, MEASURE_SETS, PARTNER_WEIGHTS):
-        own = Term(weight=1 - share, layers=layers, measures=measures)
-        yield (own, Term(weight=share, model=PARTNER)) if share else (own,)
+        own = BlendTerm(weight=1 - share, layers=layers, measures=measures)
+        yield (own, BlendTerm(weight=share, model=PARTNER)) if share else (own,)
 
 
 def measure(data: Path, model: str, blends: Sequence[Blend]) -> dict[str, list[float]]:

@@ -19,7 +19,7 @@ from lexshift.corpus.index.corpus_index import CorpusIndex
 from lexshift.corpus.index.search import Term
 from lexshift.corpus.index.selection import Selection, Subcorpus
 from lexshift.corpus.readers.options import ReaderOptions
-from lexshift.gateway.server import Settings
+from lexshift.gateway.server import GatewaySettings
 from lexshift.local.private_gateway import private_gateway
 from lexshift.models.bundle import find_bundle, shipped_bundles
 from lexshift.text.periods import Years
@@ -108,7 +108,9 @@ def graphs(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def address(tiny, tiny_cross, tiny_bert, corpus):
-    offered = Settings([*shipped_bundles(), tiny, tiny_cross, tiny_bert], InProcessBackend, corpus)
+    offered = GatewaySettings(
+        [*shipped_bundles(), tiny, tiny_cross, tiny_bert], InProcessBackend, corpus
+    )
     with private_gateway(offered) as address:
         yield address
 

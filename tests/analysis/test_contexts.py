@@ -15,7 +15,7 @@ from helpers.tiny_models import context_recipe, make_bundle
 from helpers.usages import bank_pairs, context
 from lexshift.backends.in_process import InProcessBackend
 from lexshift.client import Client, Context, Error
-from lexshift.gateway.server import Settings
+from lexshift.gateway.server import GatewaySettings
 from lexshift.local.private_gateway import private_gateway
 from lexshift.models.heads import MeasureHead
 from lexshift.text.errors import InputError
@@ -85,7 +85,10 @@ def test_a_blend_may_use_another_context_encoder(tiny, tiny_bert, data, tmp_path
     partners = [tiny.folder, tiny_bert.folder]
     recipe = context_recipe(tmp_path, tiny.manifest.backbone.name, partners, "both", term)
     both = train(load_recipe(recipe), lambda: data, tmp_path / "both").bundle
-    with private_gateway(Settings([both, tiny_bert], InProcessBackend)) as at, Client(at) as client:
+    with (
+        private_gateway(GatewaySettings([both, tiny_bert], InProcessBackend)) as at,
+        Client(at) as client,
+    ):
         (borrowed,) = compare(client, (FIRST, SECOND), model="both", blends=["partner"])
         (own,) = compare(client, (FIRST, SECOND), blends=["cosine"])
     assert borrowed.change == own.change
@@ -169,7 +172,7 @@ def test_a_call_for_the_wrong_model_blend_or_language(client):
 def test_a_partner_with_other_weights_is_refused(tiny_bert, backbone, tmp_path):
     retrained = make_bundle(tmp_path / "tiny", backbone, seed=1)
     with (
-        private_gateway(Settings([tiny_bert, retrained], InProcessBackend)) as address,
+        private_gateway(GatewaySettings([tiny_bert, retrained], InProcessBackend)) as address,
         Client(address) as client,
         pytest.raises(Error, match="of 'tiny', which is not on offer"),
     ):

@@ -23,7 +23,7 @@ from lexshift.gateway import limits
 from lexshift.gateway.fair_queue import FairQueue, Queues, caller
 from lexshift.gateway.limits import Capacity
 from lexshift.gateway.memory import working_bytes
-from lexshift.gateway.server import Settings
+from lexshift.gateway.server import GatewaySettings
 from lexshift.local.private_gateway import gateway_thread
 from lexshift.models.bundle import find_bundle
 from lexshift.models.network import Network
@@ -69,7 +69,7 @@ def gateway(tiny):
     with ExitStack() as stack:
 
         def start(**capacity):
-            offered = Settings(
+            offered = GatewaySettings(
                 [tiny], InProcessBackend, capacity=Capacity(**capacity), canary_seconds=999
             )
             address = free_address()  # callers are told apart by their ports

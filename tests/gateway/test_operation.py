@@ -22,7 +22,7 @@ from helpers.usages import MONEY, RIVER, bank_pairs, bank_usages
 from lexshift.backends.in_process import InProcessBackend
 from lexshift.backends.logs import JsonFormatter
 from lexshift.client import Client, Error, Usage
-from lexshift.gateway.server import Settings
+from lexshift.gateway.server import GatewaySettings
 from lexshift.local.private_gateway import private_gateway
 from lexshift.models.network import Network
 
@@ -143,7 +143,7 @@ def test_health_follows_the_canary_and_a_bug_tells_nothing(tiny, monkeypatch, ca
     def broken(*_):
         raise RuntimeError("secret text in /secret/path")
 
-    offered = Settings([tiny], InProcessBackend, preload=["tiny"], canary_seconds=0.05)
+    offered = GatewaySettings([tiny], InProcessBackend, preload=["tiny"], canary_seconds=0.05)
     with private_gateway(offered) as address, Client(address) as client:
         assert is_serving(address)
         with monkeypatch.context() as patch:

@@ -10,7 +10,7 @@ from helpers.calling import scores_of
 from helpers.usages import MONEY, RIVER, bank_usages, marked
 from lexshift.backends.in_process import InProcessBackend
 from lexshift.client import Client, Error, Usage
-from lexshift.gateway.server import Settings
+from lexshift.gateway.server import GatewaySettings
 from lexshift.local.private_gateway import private_gateway
 
 CENTURIES = [(1700, 1799), (1800, 1899), (1900, 1999)]
@@ -140,7 +140,7 @@ def test_a_bad_call_says_what_to_do(client, word, periods, options, message):
 
 def test_years_need_a_corpus(tiny):
     with (
-        private_gateway(Settings([tiny], InProcessBackend)) as address,
+        private_gateway(GatewaySettings([tiny], InProcessBackend)) as address,
         Client(address) as client,
         pytest.raises(Error, match="start it with --corpus"),
     ):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from benchmarks.servers import LEXSHIFT
 from lexshift.backends.in_process import InProcessBackend
 from lexshift.client import Client
-from lexshift.gateway.server import Settings
+from lexshift.gateway.server import GatewaySettings
 from lexshift.local.private_gateway import private_gateway
 
 TOKEN = "a-token-for-the-tests"
@@ -15,7 +15,7 @@ TOKEN = "a-token-for-the-tests"
 @contextmanager
 def serving(*bundles, **settings):
     """Gives a client of a gateway in this process, which offers these bundles."""
-    offered = Settings(bundles, InProcessBackend, **settings)
+    offered = GatewaySettings(bundles, InProcessBackend, **settings)
     with private_gateway(offered) as address, Client(address) as client:
         yield client
 

@@ -32,7 +32,7 @@ def test_a_replaced_sense():
     assert [each.value for each in vars(means).values()] == [4, 4, 1, 3]
     assert (change.value, design.uses_runs) == (1, False)
     assert change.p_value(0, 999) < 0.005
-    assert pooled_change(1 + 3 * same(senses), design, 0).value > 0.95
+    assert pooled_change(1 + 3 * same(senses), design, 0).value > 0.85
 
 
 def test_a_word_that_is_ambiguous_in_both_periods_has_low_compare_and_no_change():

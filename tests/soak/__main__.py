@@ -15,7 +15,7 @@ from lexshift.client import Client
 from lexshift.corpus.index.build import build_index
 from lexshift.corpus.readers.options import ReaderOptions
 from lexshift.gateway.limits import Capacity
-from lexshift.gateway.server import Settings
+from lexshift.gateway.server import GatewaySettings
 from lexshift.local.private_gateway import private_gateway
 from soak.bad_requests import ALLOWED_STATUSES, run_bad_requests
 from soak.faults import run_faults
@@ -28,7 +28,7 @@ def soak(folder, *, pairs, kills, seconds, bad_requests):
     bert = make_context_bundle(folder / "bert", tiny, write_judged_pairs(folder / "data"))
     build_index(write_texts(folder / "texts"), "en", folder / "corpus", ReaderOptions())
     with (
-        private_gateway(Settings([tiny], InProcessBackend)) as address,
+        private_gateway(GatewaySettings([tiny], InProcessBackend)) as address,
         Client(address) as reference,
         tiny_service(folder, [tiny, bert], folder / "corpus", Capacity.max_streams) as service,
     ):

@@ -109,7 +109,7 @@ class Comparison:
     verdict: str
     """As `WordChange.verdict`, for these two periods."""
     explanation: str
-    """One plain sentence that gives the reason for the verdict."""
+    """A plain sentence or two with the reason for the verdict."""
     change: float | None
     """How far the periods' senses lie apart, from 0 to 1. It is about 0 for a stable word."""
     change_interval: Interval | None
@@ -180,7 +180,8 @@ class Method:
     group_by: str | None
     """The metadata column whose groups were resampled, or None where documents were."""
     change_threshold: float
-    """The `change` from which a significant difference in senses is called "changed"."""
+    """The `change` from which a significant difference in senses is called "changed". Where no
+    sense is gained or lost, it takes twice as much."""
     permutations: int
     bootstraps: int
     tests: int

@@ -1069,7 +1069,9 @@ class Method(_message.Message):
     all_usages: _builtins.bool
     """Whether every usage got a sense. Figures over pairs then rest on `sample_size` usages a period."""
     change_threshold: _builtins.float
-    """The `change` from which a significant difference in senses is called "changed"."""
+    """The `change` from which a significant difference in senses is called "changed". Where no
+    sense is gained or lost, it takes twice as much.
+    """
     def __init__(
         self,
         *,
@@ -1533,7 +1535,7 @@ class Comparison(_message.Message):
     word, however ambiguous.
     """
     explanation: _builtins.str
-    """One plain sentence that gives the reason for the verdict."""
+    """A plain sentence or two with the reason for the verdict."""
     @_builtins.property
     def earlier_quotation(self) -> Global___Quotation:
         """The usage that sets the earlier period apart most."""

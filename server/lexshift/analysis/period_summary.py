@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from lexshift.analysis.context_statistics import Surroundings, context_statistics
 from lexshift.analysis.query import Query
 from lexshift.analysis.results import PeriodSummary, Quotation
@@ -49,7 +47,7 @@ def with_corpus_counts(
     found, sizes = corpus.find(term, whole, 0), corpus.select(whole).word_counts
     completed = []
     for summary, part, own, words in zip(summaries, query.subcorpora, found, sizes, strict=True):
-        frequency = per_million(np.array([own.forms.total()]), np.array([words]))
+        frequency = per_million(own.document_counts, own.document_words)
         completed.append(
             replace(
                 summary,

@@ -8,9 +8,16 @@ import numpy as np
 from lexshift.analysis.comparison import Measurement
 from lexshift.analysis.results import Comparison, WordChange
 from lexshift.scoring.turning_point import turning_point
-from lexshift.scoring.verdict import MIN_SHARE_MOVED, SIGNIFICANCE, Verdict, q_values
+from lexshift.scoring.verdict import (
+    MIN_SHARE_MOVED,
+    SIGNIFICANCE,
+    WITHOUT_NEW_SENSE,
+    Verdict,
+    q_values,
+)
 
 _PERIODS_FOR_A_TURN = 3
+_NOTICEABLE_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -58,10 +65,16 @@ def _verdict(measured: Measurement, word: WordChange) -> tuple[Verdict, str]:
     if not _is_significant(comparison):
         return Verdict.NO_EVIDENCE, "Samples of this size could differ as much by chance."
     if comparison.change < threshold:
-        return Verdict.DRIFT, (
+        explanation = (
             "The usages differ by more than chance, but no more than topic and style usually "
             f"explain: {comparison.change:.3f} is under the threshold of {threshold:.3f}."
         )
+        # Or the chart of the senses would seem to say otherwise.
+        if (moved := measured.share_moved or 0) >= _NOTICEABLE_SHARE:
+            explanation += f" One sense's share differs by {100 * moved:.0f} points"
+            are_named = any(sense.name for sense in word.senses)
+            explanation += "." if are_named else ", but the model finds the senses closely related."
+        return Verdict.DRIFT, explanation
     if measured.share_moved is None:
         return Verdict.CHANGED, "The usages differ by more than chance, topic and style explain."
     if round(measured.share_moved, 6) < MIN_SHARE_MOVED:
@@ -69,9 +82,16 @@ def _verdict(measured: Measurement, word: WordChange) -> tuple[Verdict, str]:
             "The usages differ by more than chance, but within their senses: no sense's share "
             f"differs by {100 * MIN_SHARE_MOVED:.0f} points."
         )
-    return Verdict.CHANGED, (
-        "The senses differ by more than chance, topic and style explain: the share of one differs "
-        f"by {100 * measured.share_moved:.0f} points."
+    moved = f"one sense's share differs by {100 * measured.share_moved:.0f} points"
+    needed = WITHOUT_NEW_SENSE * threshold
+    if not (comparison.gained or comparison.lost) and comparison.change < needed:
+        return Verdict.DRIFT, (
+            f"Although {moved}, no sense is clearly confined to one side. Topics can move shares "
+            f"so far: {comparison.change:.3f} is under the {needed:.3f} that would rule that out."
+        )
+    return (
+        Verdict.CHANGED,
+        f"The senses differ by more than chance, topic and style explain: {moved}.",
     )
 
 

@@ -41,7 +41,7 @@ _OPTIONS = [
 
 
 @dataclass(frozen=True)
-class Settings:
+class GatewaySettings:
     bundles: Sequence[Bundle]
     # Called on the gateway's event loop, which a Triton client has to belong to.
     make_backend: Callable[[], Backend]
@@ -65,7 +65,7 @@ class Gateway:
 
 
 @asynccontextmanager
-async def running_gateway(settings: Settings, listen: str) -> AsyncIterator[Gateway]:
+async def running_gateway(settings: GatewaySettings, listen: str) -> AsyncIterator[Gateway]:
     """Serve for the length of the block, and then let running calls finish."""
     async with AsyncExitStack() as stack:
         corpus = CorpusIndex(settings.corpus) if settings.corpus else None

@@ -11,7 +11,7 @@ from typing import Any
 from lexshift.client import Client
 from lexshift.corpus.readers.options import ReaderOptions
 from lexshift.gateway.limits import DEFAULT_CACHE_MIB
-from lexshift.gateway.server import Settings
+from lexshift.gateway.server import GatewaySettings
 from lexshift.local.backend import DeferredBackend
 from lexshift.local.corpus import as_index
 from lexshift.local.private_gateway import cache_folder, private_gateway
@@ -54,7 +54,7 @@ def connect(
         index = None
         if corpus is not None:
             index = stack.enter_context(as_index(Path(corpus).expanduser(), language, options))
-        settings = Settings(
+        settings = GatewaySettings(
             [*shipped_bundles(), *own],
             DeferredBackend,
             index,

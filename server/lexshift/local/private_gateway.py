@@ -13,11 +13,11 @@ from urllib.parse import quote
 import platformdirs
 
 from lexshift.backends.socket_folder import socket_folder
-from lexshift.gateway.server import Settings, running_gateway
+from lexshift.gateway.server import GatewaySettings, running_gateway
 
 
 @contextmanager
-def private_gateway(settings: Settings) -> Iterator[str]:
+def private_gateway(settings: GatewaySettings) -> Iterator[str]:
     """Serve for the length of the block, and give the address."""
     with socket_folder() as folder:
         address = f"unix:{quote(os.fsencode(folder))}/gateway"
@@ -26,7 +26,7 @@ def private_gateway(settings: Settings) -> Iterator[str]:
 
 
 @contextmanager
-def gateway_thread(settings: Settings, listen: str) -> Iterator[None]:
+def gateway_thread(settings: GatewaySettings, listen: str) -> Iterator[None]:
     """Serve on another thread, so that the caller's thread may block or run its own event loop."""
     loop, stack = _event_loop(), AsyncExitStack()
     try:

@@ -56,7 +56,7 @@ class Layer(nn.Module):
         return output
 
 
-class Encoder(nn.Module):
+class Transformer(nn.Module):
     """Pools each target's pieces into a vector, at each of `output_layers` (counted from 1)."""
 
     def __init__(

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from lexshift.models.attention import RowGroups, attend
-from lexshift.models.encoder import Encoder, Layer
+from lexshift.models.encoder import Layer, Transformer
 from lexshift.models.linear_layers import Int8Linear, LinearLayer, float_linear
 from lexshift.models.precision import Placement
 from lexshift.text.batch import Batch
@@ -40,7 +40,7 @@ class FusedLayer(nn.Module):
 
 
 @torch.no_grad()
-def fuse(encoder: Encoder, placement: Placement, sample: Batch) -> None:
+def fuse(encoder: Transformer, placement: Placement, sample: Batch) -> None:
     """Replaces the layers of an fp32 encoder on the CPU. int8 sizes its channels on `sample`."""
     inputs = inputs_of_projections(encoder, sample) if placement.precision == "int8" else {}
 
@@ -59,7 +59,7 @@ def fuse(encoder: Encoder, placement: Placement, sample: Batch) -> None:
             parameter.data = parameter.data.clone()  # or it would keep the layers' file mapped
 
 
-def inputs_of_projections(encoder: Encoder, sample: Batch) -> dict[nn.Module, Tensor]:
+def inputs_of_projections(encoder: Transformer, sample: Batch) -> dict[nn.Module, Tensor]:
     """Runs `sample` through the encoder, and gives the rows that each projection read."""
     inputs = {}
 

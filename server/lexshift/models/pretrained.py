@@ -7,7 +7,7 @@ import torch
 from safetensors import SafetensorError, safe_open
 
 from lexshift.models.backbone import WEIGHTS_FILE, Backbone
-from lexshift.models.encoder import Encoder
+from lexshift.models.encoder import Transformer
 from lexshift.text.errors import SetupError
 
 # From a checkpoint's name for a tensor to ours, applied in order.
@@ -31,7 +31,7 @@ _RENAMES = (
 
 def load_encoder(
     backbone: Backbone, output_layers: Sequence[int], max_pooling: bool = False
-) -> Encoder:
+) -> Transformer:
     """Loads the frozen backbone in fp32. Tensors are mapped from the file, and read on demand."""
     config = backbone.config()
     if max(output_layers) > config.num_hidden_layers:
@@ -40,7 +40,7 @@ def load_encoder(
             f"but the backbone has only {config.num_hidden_layers}"
         )
     with torch.device("meta"):
-        encoder = Encoder(config, output_layers, max_pooling)
+        encoder = Transformer(config, output_layers, max_pooling)
     try:
         with safe_open(backbone.file(WEIGHTS_FILE), framework="pt") as checkpoint:
             stored = {our_name(name): name for name in checkpoint.keys()}  # noqa: SIM118

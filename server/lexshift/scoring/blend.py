@@ -19,7 +19,7 @@ MEASURES: tuple[Measure, ...] = get_args(Measure)
 DEFAULT_BLEND = "default"
 
 
-class Term(BaseModel, frozen=True, extra="forbid"):
+class BlendTerm(BaseModel, frozen=True, extra="forbid"):
     """The mean of `measures` over `layers`, or else a word-in-context model's similarity."""
 
     weight: PositiveFloat
@@ -42,13 +42,13 @@ class Term(BaseModel, frozen=True, extra="forbid"):
         return np.asarray(chosen.mean(axis=(1, 2)))
 
 
-def _weights_sum_to_one(terms: tuple[Term, ...]) -> tuple[Term, ...]:
+def _weights_sum_to_one(terms: tuple[BlendTerm, ...]) -> tuple[BlendTerm, ...]:
     if not math.isclose(sum(term.weight for term in terms), 1, abs_tol=1e-6):
         raise ValueError("the weights must sum to 1")
     return terms
 
 
-Blend = Annotated[tuple[Term, ...], AfterValidator(_weights_sum_to_one)]
+Blend = Annotated[tuple[BlendTerm, ...], AfterValidator(_weights_sum_to_one)]
 
 
 def _has_default(blends: dict[str, Blend]) -> dict[str, Blend]:

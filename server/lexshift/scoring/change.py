@@ -2,11 +2,12 @@
 
 Each usage is asked how much more of its own period than of the other shares its sense. The mean
 answer is a Jensen-Shannon divergence, which is then put on a scale that is easier to read: a change
-of 0.3 is as large as if 30% of one period's usages had a sense that the other period lacks.
+of 0.3 is as large as if 30% of one period's usages had an unrelated sense that the other lacks.
+Senses that are related count for less.
 """
 
 import numpy as np
-from scipy.special import expit, xlogy
+from scipy.special import expit
 
 from lexshift.scoring.pair_means import PairMeans
 from lexshift.scoring.pairing import Scores
@@ -16,8 +17,8 @@ MIN_USAGES = 5  # in each period
 
 # Two usages are as likely as not to share a sense at this score. Well above it, differences of
 # score are those of topic and style, and count for little.
-_EVEN_CHANCE = 2.0
-_STEEPNESS = 5.0
+_EVEN_CHANCE = 2.3
+_STEEPNESS = 3.0
 
 
 def same_sense_chances(scores: Scores) -> Scores:
@@ -53,12 +54,12 @@ class Change:
             in_earlier, in_later = (
                 (weights @ self._alike) / (weights @ self._compared) for weights in (earlier, later)
             )
-        sides = (earlier, in_earlier, in_later), (later, in_later, in_earlier)
-        divergences = (
-            np.average(_information(own, other), axis=1, weights=weights[:, self._design.units])
-            for weights, own, other in sides
+        weights = earlier[:, self._design.units], later[:, self._design.units]
+        is_earlier = weights[0] > 0
+        bits = _information(
+            np.where(is_earlier, in_earlier, in_later), np.where(is_earlier, in_later, in_earlier)
         )
-        return _as_share(np.mean([*divergences], axis=0))
+        return _as_share(np.mean([(bits * own).sum(1) / own.sum(1) for own in weights], axis=0))
 
 
 def pooled_change(scores: Scores, design: Design, seed: int) -> Estimate:
@@ -85,7 +86,8 @@ def _information(own: Scores, other: Scores) -> Scores:
     """
     with np.errstate(invalid="ignore"):
         chance = np.fmax(own / (own + other), 0.5)
-    return np.asarray(1 + (xlogy(chance, chance) + xlogy(1 - chance, 1 - chance)) / np.log(2))
+    rest = (1 - chance).clip(1e-300)  # so that 0 log 0 is 0
+    return np.asarray(1 + chance * np.log2(chance) + rest * np.log2(rest))
 
 
 _SHARES = np.linspace(0, 1, 201)

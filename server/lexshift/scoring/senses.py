@@ -34,8 +34,12 @@ _LARGE_CLUSTER_SHARE = 0.2
 _UNRELATED_SCORE = 1.75
 # Two usages count as kept apart if their clusters meet only below this score. The step is steep
 # but smooth, so that `change` does not jump when one usage is added.
-_JOINING_SCORE = 2.05
+_JOINING_SCORE = 2.0
 _JOINING_STEEPNESS = 20
+_WEIGHT_WHEN_APART = 1 / 6
+# A usage is as likely as not to belong to a sense against which it has this mean score.
+_FITTING_SCORE = 2.0
+_FITTING_STEEPNESS = 5
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,8 @@ class Senses:
         A row sums to less than 1, since a usage may have none of them.
         """
         among_senses = softmax(_cosines(vectors, self.means) / _TEMPERATURE + np.log(prior), axis=1)
-        return np.asarray(among_senses * same_sense_chances(self.closeness(vectors)))
+        fits = expit(_FITTING_STEEPNESS * (self.closeness(vectors) - _FITTING_SCORE))
+        return np.asarray(among_senses * fits)
 
 
 def find_senses(vectors: Outputs, calibration: Calibration, thresholds: Thresholds) -> Senses:
@@ -130,12 +135,13 @@ def sense_sharing(vectors: Outputs, calibration: Calibration) -> Scores:
     """Give for every two usages the chance that they share a sense.
 
     A pair's own score is noisy, and falls with every difference of topic. So the chance is cut to
-    a third where clustering, which heeds all their neighbours, keeps the two far apart.
+    a sixth where clustering, which heeds all their neighbours, keeps the two far apart.
     """
     scores = _scores(vectors, calibration)
     joined_at = HIGHEST_SCORE - squareform(cophenet(_tree(scores)))
     are_joined = expit(_JOINING_STEEPNESS * (joined_at - _JOINING_SCORE))
-    return np.asarray(same_sense_chances(scores) * (1 + 2 * are_joined) / 3)
+    weights = _WEIGHT_WHEN_APART + (1 - _WEIGHT_WHEN_APART) * are_joined
+    return np.asarray(same_sense_chances(scores) * weights)
 
 
 def _scores(vectors: Outputs, calibration: Calibration) -> Scores:

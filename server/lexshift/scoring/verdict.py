@@ -10,6 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 SIGNIFICANCE = 0.05
 # For a word to have changed, some sense's share must have moved by at least this much.
 MIN_SHARE_MOVED = 0.1
+# Topics move the shares of senses that both periods have. So where no sense is gained or lost, a
+# change must be so many times the threshold.
+WITHOUT_NEW_SENSE = 2
 
 
 class Verdict(StrEnum):
@@ -33,7 +36,7 @@ class Thresholds(BaseModel):
     # Clusters whose mean score is below this are different senses, even if one is small.
     distinct_below: float = Field(2.0, gt=1, lt=4)
     # A significant `change` below this is ordinary drift.
-    min_change: float = Field(0.05, ge=0, lt=1)
+    min_change: float = Field(0.056, ge=0, lt=1)
 
     @model_validator(mode="after")
     def _are_in_order(self) -> Self:

@@ -10,14 +10,14 @@ from lexshift.analysis.study import Study
 from lexshift.backends.direct import DirectEncoder
 from lexshift.corpus.index.search import Term
 from lexshift.models.bundle import Bundle
-from lexshift.scoring.verdict import Thresholds, Verdict
+from lexshift.scoring.verdict import WITHOUT_NEW_SENSE, Thresholds, Verdict
 from lexshift.text.errors import InputError
 from lexshift.training.data.usage_graphs import GraphWord
 from lexshift.training.evaluation.planting import Planter, Trial
 
 # The share of words with one unchanged sense that real drift may carry over the threshold.
 _FALSE_ALARMS = 0.1
-_DRAWS = 10  # samples of each word
+_DRAWS = 8  # samples of each word
 _MIN_WORDS = 20
 
 
@@ -30,13 +30,18 @@ class Judge:
         )
 
     def passing_change(self, trial: Trial) -> float:
-        """Give a trial's `change` if it meets the verdict's other conditions, and else 0."""
+        """Give the highest threshold at which a trial is called changed, or 0 if there is none."""
         periods = [
             Period(str(number), given=[*enumerate(usages)])
             for number, usages in enumerate(trial.samples)
         ]
         (word,) = Study(Query(periods), self._scorer).run([Term(trial.word)])
-        return (word.verdict == Verdict.CHANGED and word.comparisons[word.lead].change) or 0
+        lead = word.comparisons[word.lead]
+        if word.verdict != Verdict.CHANGED or lead.change is None:
+            return 0
+        return lead.change / (
+            1 if lead.gained or lead.lost or not word.senses else WITHOUT_NEW_SENSE
+        )
 
     def drift(self, word: GraphWord) -> list[float]:
         """Give that figure for a few samples of the word's commonest sense alone."""

@@ -14,7 +14,7 @@ from lexshift.backends.triton import TritonBackend
 from lexshift.cli.options.serve import ServeOptions
 from lexshift.gateway.access import is_loopback, load_access
 from lexshift.gateway.limits import Capacity
-from lexshift.gateway.server import Gateway, Settings, running_gateway
+from lexshift.gateway.server import Gateway, GatewaySettings, running_gateway
 from lexshift.local.backend import in_process_backend
 from lexshift.local.private_gateway import cache_folder
 from lexshift.models.bundle import Bundle, find_bundle, missing_partner, shipped_bundles
@@ -28,7 +28,7 @@ def run(options: ServeOptions) -> None:
     asyncio.run(_Process(options, settings).run())
 
 
-def _settings(options: ServeOptions) -> Settings:
+def _settings(options: ServeOptions) -> GatewaySettings:
     access = load_access(
         options.tls_cert, options.tls_key, options.tls_client_ca, options.token_file
     )
@@ -42,7 +42,7 @@ def _settings(options: ServeOptions) -> Settings:
         raise InputError(
             f"metrics on {metrics} would be open to all; confirm with --allow-open-metrics"
         )
-    return Settings(
+    return GatewaySettings(
         bundles=_bundles(options),
         make_backend=_backend(options.triton),
         corpus=options.corpus,
@@ -89,7 +89,7 @@ def _backend(tritons: tuple[str, ...]) -> Callable[[], Backend]:
 class _Process:
     """Answers signals: SIGHUP reloads the bundles; SIGTERM drains, and a second ends the drain."""
 
-    def __init__(self, options: ServeOptions, settings: Settings) -> None:
+    def __init__(self, options: ServeOptions, settings: GatewaySettings) -> None:
         self._options = options
         self._settings = settings
         self._reload = asyncio.Event()

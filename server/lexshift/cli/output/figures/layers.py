@@ -24,7 +24,7 @@ _UNSCALED = 4  # the size at which Vega draws a marker's path as it is
 
 
 @dataclass(frozen=True)
-class Estimate:
+class ChartPoint:
     """A figure for one period. `kind` is the position of its marker."""
 
     period: int
@@ -80,7 +80,7 @@ def dashed_line(channel: str, value: float, **encoding: object) -> Spec:
 
 def by_period(
     labels: Sequence[str],
-    series: Sequence[Sequence[Estimate]],
+    series: Sequence[Sequence[ChartPoint]],
     markers: Sequence[Marker],
     *,
     axis: Spec,

@@ -6,7 +6,7 @@ from typing import Literal
 from lexshift.cli.output.figures import markers
 from lexshift.cli.output.figures.chart import Chart
 from lexshift.cli.output.figures.layers import (
-    Estimate,
+    ChartPoint,
     by_period,
     dashed_line,
     field,
@@ -45,7 +45,7 @@ def shares_chart(word: WordChange) -> Chart | None:
     shown = sorted(by_interest[:_MOST_SENSES])
     series = [
         [
-            Estimate(period, word.senses[sense].shares[period], interval, kind)
+            ChartPoint(period, word.senses[sense].shares[period], interval, kind)
             for period, interval in enumerate(word.senses[sense].share_intervals)
         ]
         for kind, sense in enumerate(shown)
@@ -72,7 +72,7 @@ def shares_chart(word: WordChange) -> Chart | None:
 def frequency_chart(word: WordChange) -> Chart | None:
     """How often the word occurs in each period, among a million running words."""
     estimates = [
-        Estimate(position, period.per_million, period.per_million_interval)
+        ChartPoint(position, period.per_million, period.per_million_interval)
         for position, period in enumerate(word.periods)
     ]
     if not any(each.value for each in estimates):
@@ -106,9 +106,9 @@ def change_chart(word: WordChange) -> Chart | None:
     if len(steps) < 2 or lead.change is None:
         return None
     estimates = [
-        Estimate(period, step.change, step.change_interval, int(step.verdict == "changed"))
+        ChartPoint(period, step.change, step.change_interval, int(step.verdict == "changed"))
         if (step := steps.get(label))
-        else Estimate(period, None, None)
+        else ChartPoint(period, None, None)
         for period, label in enumerate(labels)
     ]
     name = "change" if word.over_time else "difference"

@@ -11,7 +11,7 @@ from lexshift.client import WordChange
 from lexshift.corpus.words import has_lemmas
 from lexshift.scoring.drift import LINE_DEVIATIONS
 from lexshift.scoring.shares import ABSENT_SHARE, MIN_GROWTH, PRESENT_SHARE
-from lexshift.scoring.verdict import MIN_SHARE_MOVED, SIGNIFICANCE, Verdict
+from lexshift.scoring.verdict import MIN_SHARE_MOVED, SIGNIFICANCE, WITHOUT_NEW_SENSE, Verdict
 
 
 def methods_paragraph(words: Sequence[WordChange], record: RunRecord) -> str:
@@ -208,6 +208,9 @@ def _verdicts(run: _Run) -> Iterator[str]:
     else:
         conditions.append("the shift’s interval lay above 0")
     yield f"The verdict is “{changed}” where {listed(conditions)}."
+    if run.has_senses:
+        needed = WITHOUT_NEW_SENSE * run.words[0].method.change_threshold
+        yield f"Where no sense was confined to one {run.part}, it took at least {needed:.3g}."
     if len(run.words[0].periods) > 2:
         yield (
             f"Every two {run.part}s were compared, and a word is given the strongest verdict "
