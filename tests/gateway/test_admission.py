@@ -159,7 +159,7 @@ def test_a_small_caller_goes_ahead_of_a_bulk_callers_backlog(gateway, encoder):
     assert encoder.passes.index(2) <= 2
 
 
-@pytest.mark.parametrize("how", ["cancelled", "expired"])
+@pytest.mark.parametrize("how", ["cancelled", pytest.param("expired", marks=pytest.mark.slow)])
 def test_abandoned_work_is_dropped_and_others_get_their_scores(gateway, encoder, client, how):
     address = gateway(max_queued_tokens=1)
     with (
@@ -168,7 +168,7 @@ def test_abandoned_work_is_dropped_and_others_get_their_scores(gateway, encoder,
         ThreadPoolExecutor() as threads,
     ):
         call = leaving.ScorePairs(
-            iter([request(bank_pairs(500))]), timeout=3 if how == "expired" else None
+            iter([request(bank_pairs(500))]), timeout=5 if how == "expired" else None
         )
         wait_for(lambda: encoder.passes and encoder.waiting_tokens())
         before = encoder.waiting_tokens()
@@ -185,6 +185,7 @@ def test_abandoned_work_is_dropped_and_others_get_their_scores(gateway, encoder,
     )
 
 
+@pytest.mark.slow
 def test_a_client_that_writes_before_it_reads_is_held_back_and_then_answered(gateway):
     # Bad pairs are answered without the encoder, so 100,000 take little time.
     chunk = api.ScorePairsRequest(model="tiny", pairs=[{"first": {"text": "x" * 200}}] * 100)

@@ -23,7 +23,8 @@ def encoded(monkeypatch):
     counts, infer = [], Network.infer
 
     def counting(network, batch):
-        counts.append(len(batch.lengths))
+        if len(batch.input_ids) > 1:  # not the canary, which checks that the model answers
+            counts.append(len(batch.lengths))
         return infer(network, batch)
 
     monkeypatch.setattr(Network, "infer", counting)

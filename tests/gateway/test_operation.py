@@ -83,7 +83,7 @@ def test_a_health_watcher_sees_the_end_and_does_not_delay_it(gateway):
 
 def test_a_missing_partner_is_noticed_at_start(lexshift, tiny_bert):
     status, _, err = lexshift("serve", "--listen", ":0", "--bundle", tiny_bert.folder)
-    assert (status, "of 'tiny'; add it with --bundle" in err) == (1, True)
+    assert (status, "'tiny'" in err and "--bundle" in err) == (1, True)
 
 
 def test_a_second_signal_ends_the_drain_and_the_sdk_gives_up_within_its_budget(gateway):

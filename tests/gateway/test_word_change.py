@@ -107,6 +107,7 @@ def test_a_long_text_is_quoted_around_its_word(client):
     assert (len(quoted.text), quoted.text[quoted.start : quoted.end]) == (2500, "bank")
 
 
+@pytest.mark.slow
 def test_twenty_thousand_usages_over_the_message_limit(client):
     periods = {
         label: [replace(u, text=u.text + " " * 200) for u in bank_usages(topic, 10_000)]

@@ -128,6 +128,7 @@ def test_p_values_hold_their_level_when_documents_differ_and_periods_do_not():
     assert 125 <= np.sum(np.array(p_values) < 0.5) <= 175
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth_and_heed_documents():
     generator, documents = np.random.default_rng(0), np.repeat(np.arange(60), 2)
     heeding, naive = design_of(documents[:60], documents[60:]), design_of(range(60), range(60))

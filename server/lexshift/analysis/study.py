@@ -24,7 +24,7 @@ from lexshift.analysis.verdicts import MeasuredWord, judge_words
 from lexshift.analysis.word_senses import WordSenses
 from lexshift.corpus.index.corpus_index import CorpusIndex
 from lexshift.corpus.index.search import Term
-from lexshift.corpus.words import lemma_language
+from lexshift.corpus.words import lemma, lemma_language
 from lexshift.scoring.resampling import BOOTSTRAPS, permutations_for
 from lexshift.scoring.word_scoring import MEAN
 
@@ -96,9 +96,8 @@ class Study:
             )
 
         language = lemma_language(self._language)
-        around = [
-            surroundings_of(each.usage, language, self._function_words) for each in word.usages
-        ]
+        ignored = self._function_words | {lemma(word.form or term.word, language).lower()}
+        around = [surroundings_of(each.usage, language, ignored) for each in word.usages]
         quoted: list[Quotation] = []
         if query.with_usages:
             quoted = senses.quote_all() if senses else [*map(quote_at, range(len(word.usages)))]

@@ -6,21 +6,20 @@ from contextlib import closing
 
 from lexshift.cli.connection import connect, corpus_of_server
 from lexshift.cli.corpus_argument import Corpus
-from lexshift.cli.options.corpus import StudyOptions
+from lexshift.cli.options.corpus import ResultOptions
 from lexshift.cli.output.ranking import rank_words
 from lexshift.cli.output.study_results import write_study
 from lexshift.cli.progress import progress_bar
 from lexshift.cli.replaying import Replay
 from lexshift.cli.run_record import RunRecord, SenseLabel, StudySettings
 from lexshift.cli.study_files import StudyFiles
-from lexshift.client import Client, Usage, WordChange
-from lexshift.client import StudyOptions as CallOptions
+from lexshift.client import Client, StudyOptions, Usage, WordChange
 from lexshift.corpus.index.corpus_index import CorpusIndex
 from lexshift.models.bundle import find_bundle
 
 
 def run_study(
-    options: StudyOptions, settings: StudySettings, corpus: Corpus, replay: Replay | None = None
+    options: ResultOptions, settings: StudySettings, corpus: Corpus, replay: Replay | None = None
 ) -> None:
     """Check all that can be checked, do the work, and write the files and the results."""
     files = StudyFiles(options)
@@ -61,7 +60,7 @@ def _compare(
     parts = settings.subcorpora()
     senses = {word: _by_sense(labels) for word, labels in settings.senses.items()}
     with progress_bar() as advance:
-        options = CallOptions(
+        options = StudyOptions(
             model=model,
             sample_size=settings.sample_size,
             seed=settings.seed,

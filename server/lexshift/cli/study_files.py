@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from lexshift.cli.options.corpus import StudyOptions
+from lexshift.cli.options.corpus import ResultOptions
 from lexshift.cli.output.durel import durel_files
 from lexshift.cli.output.figures.files import figure_files, is_figure
 from lexshift.cli.output.files import IsOurs, check_file, check_folder, write_file
@@ -44,7 +44,7 @@ _FILES = {
 class StudyFiles:
     """The files that a command's options ask for. Making one checks that all can be written."""
 
-    def __init__(self, options: StudyOptions) -> None:
+    def __init__(self, options: ResultOptions) -> None:
         self._files: dict[str, Path] = {
             name: path for name in _FILES if (path := getattr(options, name))
         }

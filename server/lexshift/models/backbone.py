@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from huggingface_hub import hf_hub_download
+import huggingface_hub  # which loads its parts on first use
 from pydantic import BaseModel, ValidationError
 
 from lexshift.models.manifest import BackboneSource, describe_problems
@@ -56,7 +56,11 @@ class Backbone:
                 raise SetupError(f"the backbone folder {folder.name!r} has no {name}")
             return folder / name
         try:
-            return Path(hf_hub_download(self.source.name, name, revision=self.source.revision))
+            return Path(
+                huggingface_hub.hf_hub_download(
+                    self.source.name, name, revision=self.source.revision
+                )
+            )
         except Exception as error:  # the hub raises its own errors, its HTTP client's and OSError
             raise UnavailableError(
                 f"could not download {name} of {self.source.name} from Hugging Face "

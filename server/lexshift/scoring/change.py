@@ -7,7 +7,7 @@ Senses that are related count for less.
 """
 
 import numpy as np
-from scipy.special import expit
+import scipy  # which loads its parts on first use, so that a concordance need not wait for them
 
 from lexshift.scoring.pair_means import PairMeans
 from lexshift.scoring.pairing import Scores
@@ -23,7 +23,7 @@ _STEEPNESS = 3.0
 
 def same_sense_chances(scores: Scores) -> Scores:
     """Turn scores from 1 to 4 into the chance that two usages share a sense."""
-    return np.asarray(expit(_STEEPNESS * (scores - _EVEN_CHANCE)))
+    return np.asarray(scipy.special.expit(_STEEPNESS * (scores - _EVEN_CHANCE)))
 
 
 class Change:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+import scipy  # which loads its parts on first use, so that a concordance need not wait for them
 
 _MAX_OVERLAP = 0.25
 # A word with many forms and few usages overlaps little by chance.
@@ -16,6 +17,4 @@ def forms_differ(earlier: Mapping[str, int], later: Mapping[str, int]) -> bool:
     )
     if (counts / counts.sum(1, keepdims=True)).min(0).sum() > _MAX_OVERLAP:
         return False
-    from scipy.stats import chi2_contingency  # takes a second to import
-
-    return bool(chi2_contingency(counts).pvalue < _SIGNIFICANCE)
+    return bool(scipy.stats.chi2_contingency(counts).pvalue < _SIGNIFICANCE)

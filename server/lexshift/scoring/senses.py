@@ -4,10 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import scipy  # which loads its parts on first use, so that a concordance need not wait for them
 from numpy.typing import NDArray
-from scipy.cluster.hierarchy import cophenet, fcluster, linkage
-from scipy.spatial.distance import squareform
-from scipy.special import expit, softmax
 
 from lexshift.scoring.calibration import HIGHEST_SCORE, Calibration
 from lexshift.scoring.change import same_sense_chances
@@ -64,8 +62,10 @@ class Senses:
 
         A row sums to less than 1, since a usage may have none of them.
         """
-        among_senses = softmax(_cosines(vectors, self.means) / _TEMPERATURE + np.log(prior), axis=1)
-        fits = expit(_FITTING_STEEPNESS * (self.closeness(vectors) - _FITTING_SCORE))
+        among_senses = scipy.special.softmax(
+            _cosines(vectors, self.means) / _TEMPERATURE + np.log(prior), axis=1
+        )
+        fits = scipy.special.expit(_FITTING_STEEPNESS * (self.closeness(vectors) - _FITTING_SCORE))
         return np.asarray(among_senses * fits)
 
 
@@ -77,7 +77,7 @@ def find_senses(vectors: Outputs, calibration: Calibration, thresholds: Threshol
     core = np.linspace(0, len(vectors) - 1, min(len(vectors), CLUSTERED_USAGES)).round().astype(int)
     tree = _tree(_scores(vectors[core], calibration))
     far, near = (
-        fcluster(tree, HIGHEST_SCORE - score, "distance")
+        scipy.cluster.hierarchy.fcluster(tree, HIGHEST_SCORE - score, "distance")
         for score in (thresholds.distinct_below, thresholds.merge_above)
     )
     clusters = np.full(len(core), UNLABELLED)
@@ -138,8 +138,10 @@ def sense_sharing(vectors: Outputs, calibration: Calibration) -> Scores:
     a sixth where clustering, which heeds all their neighbours, keeps the two far apart.
     """
     scores = _scores(vectors, calibration)
-    joined_at = HIGHEST_SCORE - squareform(cophenet(_tree(scores)))
-    are_joined = expit(_JOINING_STEEPNESS * (joined_at - _JOINING_SCORE))
+    joined_at = HIGHEST_SCORE - scipy.spatial.distance.squareform(
+        scipy.cluster.hierarchy.cophenet(_tree(scores))
+    )
+    are_joined = scipy.special.expit(_JOINING_STEEPNESS * (joined_at - _JOINING_SCORE))
     weights = _WEIGHT_WHEN_APART + (1 - _WEIGHT_WHEN_APART) * are_joined
     return np.asarray(same_sense_chances(scores) * weights)
 
@@ -149,7 +151,11 @@ def _scores(vectors: Outputs, calibration: Calibration) -> Scores:
 
 
 def _tree(scores: Scores) -> Scores:
-    return np.asarray(linkage(squareform(HIGHEST_SCORE - scores, checks=False), "average"))
+    return np.asarray(
+        scipy.cluster.hierarchy.linkage(
+            scipy.spatial.distance.squareform(HIGHEST_SCORE - scores, checks=False), "average"
+        )
+    )
 
 
 def _means(vectors: Outputs, labels: Numbers) -> Outputs:

@@ -1,8 +1,7 @@
 """The shares of senses and the frequency of a word, with their intervals and tests."""
 
 import numpy as np
-from scipy.spatial.distance import jensenshannon
-from scipy.special import gammaincinv, ndtri, stdtrit
+import scipy  # which loads its parts on first use, so that a concordance need not wait for them
 
 from lexshift.scoring.pairing import Scores
 from lexshift.scoring.resampling import Design, Estimate, Interval
@@ -29,7 +28,7 @@ def sense_shares(labels: Numbers, senses: int, units: Numbers) -> list[Estimate]
     np.add.at(counts, (units, labels), 1)
     shares = counts.sum(0) / len(labels)
     excess = _overdispersion(counts, counts.sum(1), shares * (1 - shares))
-    size, z = len(labels) / excess, ndtri(_TAILS[1])
+    size, z = len(labels) / excess, scipy.special.ndtri(_TAILS[1])
     centres = (shares + z**2 / (2 * size)) / (1 + z**2 / size)
     reaches = z * np.sqrt(shares * (1 - shares) / size + z**2 / (4 * size**2)) / (1 + z**2 / size)
     lows, highs = (centres - reaches).clip(0, shares), (centres + reaches).clip(shares, 1)
@@ -48,14 +47,14 @@ def per_million(counts: Numbers, words: Numbers) -> Estimate | None:
         return None
     total, rate = counts.sum(), counts.sum() / words.sum()
     (excess,) = _overdispersion(counts[:, None], words, np.array([rate]))
-    ends = np.nan_to_num(gammaincinv(total / excess + np.array([0, 1]), _TAILS))
+    ends = np.nan_to_num(scipy.special.gammaincinv(total / excess + np.array([0, 1]), _TAILS))
     return Estimate(1e6 * float(rate), Interval(*(1e6 * ends * excess / words.sum()).tolist()))
 
 
 def sense_change(earlier: Numbers, later: Numbers) -> float:
     """Give the Jensen-Shannon distance between two periods' counts of each sense, from 0 to 1."""
     with np.errstate(invalid="ignore"):  # rounding can take a distance of 0 just below it
-        return float(np.nan_to_num(jensenshannon(earlier, later, base=2)))
+        return float(np.nan_to_num(scipy.spatial.distance.jensenshannon(earlier, later, base=2)))
 
 
 def new_senses(absent: Scores, present: Scores) -> list[int]:
@@ -86,7 +85,7 @@ def _overdispersion(counts: Scores | Numbers, sizes: Scores | Numbers, variances
         return np.ones(len(variances))
     residuals = counts - np.outer(sizes, counts.sum(0) / sizes.sum())
     between = (residuals**2).sum(0) * units / (units - 1)
-    between *= (stdtrit(units - 1, _TAILS[1]) / ndtri(_TAILS[1])) ** 2
+    between *= (scipy.special.stdtrit(units - 1, _TAILS[1]) / scipy.special.ndtri(_TAILS[1])) ** 2
     with np.errstate(invalid="ignore", divide="ignore"):
         return np.asarray(
             np.fmax(np.where(variances > 0, between / (variances * sizes.sum()), 1), 1)

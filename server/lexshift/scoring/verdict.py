@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Literal, Self
 
 import numpy as np
+import scipy  # which loads its parts on first use, so that a concordance need not wait for them
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 SIGNIFICANCE = 0.05
@@ -47,6 +48,8 @@ class Thresholds(BaseModel):
 
 def q_values(p_values: Sequence[float]) -> list[float]:
     """Give the false discovery rate at each p-value (Benjamini and Hochberg 1995)."""
-    from scipy.stats import false_discovery_control  # takes a second to import
-
-    return [float(q) for q in false_discovery_control(np.array(p_values))] if p_values else []
+    return (
+        [float(q) for q in scipy.stats.false_discovery_control(np.array(p_values))]
+        if p_values
+        else []
+    )

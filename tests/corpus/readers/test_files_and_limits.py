@@ -129,3 +129,12 @@ def test_nesting_past_the_limits_is_refused(tmp_path):
     assert [bool(re.search("deep|depth", reason)) for reason in reading.skipped.values()] == [
         True
     ] * 5
+
+
+@pytest.mark.parametrize("text", ["Пот стекал со лба. ", "Il était déjà là. ", "我在银行工作。"])
+def test_a_damaged_byte_never_garbles_the_rest_of_a_file(index, text):
+    whole = text.encode() * 40
+    summary = index({"1900.txt": whole + b"\xff" + whole, "1901.txt": "A bank."})
+    assert [(each.name, "damaged character" in each.reason) for each in summary.left_out] == [
+        ("1900.txt", True)
+    ]

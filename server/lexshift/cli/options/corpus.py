@@ -94,7 +94,7 @@ class SenseOptions:
 
 
 @dataclass(frozen=True, kw_only=True)
-class StudyOptions(FormatOptions, ModelOptions):
+class ResultOptions(FormatOptions, ModelOptions):
     """What `demo`, `change`, `scan` and `replay` write."""
 
     rank_by: Annotated[
@@ -122,7 +122,7 @@ class StudyOptions(FormatOptions, ModelOptions):
 
 
 @dataclass(frozen=True)
-class DemoOptions(StudyOptions, SenseOptions):
+class DemoOptions(ResultOptions, SenseOptions):
     """Find changed words in the State of the Union addresses."""
 
 
@@ -164,7 +164,7 @@ class ConcordanceOptions(RemoteOptions, SourceOptions, FormatOptions, ScopeOptio
 
 
 @dataclass(frozen=True)
-class ChangeOptions(RemoteOptions, SourceOptions, StudyOptions, SenseOptions, ComparisonOptions):
+class ChangeOptions(RemoteOptions, SourceOptions, ResultOptions, SenseOptions, ComparisonOptions):
     """Tell whether, how and when words changed, or how groups differ in their use."""
 
     corpus: CorpusOrWord
@@ -172,7 +172,7 @@ class ChangeOptions(RemoteOptions, SourceOptions, StudyOptions, SenseOptions, Co
 
 
 @dataclass(frozen=True)
-class ScanOptions(RemoteOptions, SourceOptions, StudyOptions, ComparisonOptions):
+class ScanOptions(RemoteOptions, SourceOptions, ResultOptions, ComparisonOptions):
     """Find the words that changed."""
 
     corpus: Corpus = None
@@ -183,7 +183,7 @@ class ScanOptions(RemoteOptions, SourceOptions, StudyOptions, ComparisonOptions)
 
 
 @dataclass(frozen=True)
-class ReplayOptions(RemoteOptions, SourceOptions, StudyOptions):
+class ReplayOptions(RemoteOptions, SourceOptions, ResultOptions):
     """Repeat a recorded run."""
 
     file: Annotated[Path, option("RECORD", "what --record or --format json wrote")]

@@ -6,19 +6,28 @@ from lexshift.text.errors import InputError
 
 # These spell other scripts with ASCII, so English such as "~{abcd~}" would pass for them.
 _NEVER_GUESSED = ("hz", "utf-7")
+# A guess below this is as good as none. UTF-8 with a damaged byte gets such a guess, which would
+# garble the rest of it.
+_MIN_CONFIDENCE = 0.02
 
 
 def detect_encoding(data: bytes) -> str:
     """The name of the codec that `data`, or the file that begins with it, is written in."""
-    encoding = chardet.detect(
+    guess = chardet.detect(
         data,
         encoding_era=chardet.EncodingEra.ALL & ~chardet.EncodingEra.MAINFRAME,
         exclude_encodings=_NEVER_GUESSED,
         max_bytes=len(data) + 1,
         compat_names=False,
-    )["encoding"]
+    )
+    encoding = guess["encoding"]
     if encoding is None:
         raise InputError("not a text file; save it as plain text in UTF-8")
+    if guess["confidence"] < _MIN_CONFIDENCE:
+        raise InputError(
+            "its encoding is unclear, or it is UTF-8 with a damaged character; give --encoding, "
+            "with which such a character's line is named"
+        )
     return "utf-8" if encoding == "ascii" else encoding
 
 
