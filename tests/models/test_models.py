@@ -91,7 +91,7 @@ def edit_manifest(folder, edit):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda fields: fields.update(format_version=2), "newer lexshift"),
+        (lambda fields: fields.update(format_version=1000), "newer lexshift"),
         (lambda fields: fields.pop("format_version"), "not a manifest"),
         (lambda fields: fields.update(name="../up"), "name: "),
         (lambda fields: fields["architecture"].update(layer=1), "layer: Extra"),
