@@ -32,7 +32,7 @@ def test_bad_rows_are_listed_again_when_their_file_has_not_changed(index):
 
 
 def test_the_format_that_the_docs_add_is_indexed(index, find, monkeypatch):
-    page = Path(__file__).parents[3] / "docs/corpus.md"
+    page = Path(__file__).parents[3] / "docs/extending.md"
     module = {}
     exec(re.search(r"```py\n(.*?)```", page.read_text("utf-8"), re.DOTALL)[1], module)
     monkeypatch.setattr(registry, "FORMATS", [module["FORMAT"], *registry.FORMATS])
