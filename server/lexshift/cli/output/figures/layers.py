@@ -12,9 +12,11 @@ from rich.cells import cell_len
 
 from lexshift.cli.output.figures.chart import FONT_SIZE, WIDTH, Spec, drawable
 from lexshift.cli.output.figures.markers import FAINT, Marker
+from lexshift.cli.output.wording import verdict_words
 from lexshift.client import Interval
 
 FIT_WIDTH = {"width": WIDTH, "autosize": {"type": "fit-x", "contains": "padding"}}
+THRESHOLD_KEY = "To reach the dashed line is one of that verdict’s conditions."
 _HEIGHT = 170
 _PLOT_WIDTH = WIDTH - 60  # without the vertical axis
 _CHARACTER_WIDTH = 0.58 * FONT_SIZE
@@ -31,6 +33,11 @@ class ChartPoint:
     value: float | None
     interval: Interval | None
     kind: int = 0
+
+
+def filled_points_key(over_time: bool) -> str:
+    """The sentence of a caption that tells filled points from hollow ones."""
+    return f"A point is filled where the verdict is “{verdict_words('changed', over_time)}”."
 
 
 def field(name: str, **more: object) -> Spec:

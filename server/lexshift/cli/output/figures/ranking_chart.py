@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from lexshift.cli.output.figures.chart import WIDTH, Chart, Spec
 from lexshift.cli.output.figures.layers import (
     FIT_WIDTH,
+    THRESHOLD_KEY,
     by_kind,
     dashed_line,
     ends,
     field,
+    filled_points_key,
     points,
     texts_parameter,
 )
 from lexshift.cli.output.figures.markers import CHANGED, NOT_CHANGED
 from lexshift.cli.output.ranking import lead_comparison
-from lexshift.cli.output.wording import verdict_words
 from lexshift.client import Comparison, Interval, WordChange
 
 _ROW_HEIGHT = 18
@@ -47,11 +48,9 @@ class Ranking:
 
     def caption(self) -> str:
         """How to read the points, the lines and the threshold."""
-        changed = verdict_words("changed", self.words[0].over_time)
-        caption = f"A point is filled where the verdict is “{changed}”"
-        if self.measure == "change":
-            caption += ", which takes a significant difference that reaches the dashed line"
-        return caption + ("." if self.measure == "sense_change" else ". Bars are 95% intervals.")
+        bars = "" if self.measure == "sense_change" else "Bars are 95% intervals. "
+        threshold = f" {THRESHOLD_KEY}" if self.measure == "change" else ""
+        return bars + filled_points_key(self.words[0].over_time) + threshold
 
     def chart(self) -> Chart | None:
         """All the words that have the figure."""

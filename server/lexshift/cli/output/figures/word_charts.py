@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from typing import Literal
 
 from lexshift.cli.output.figures import markers
-from lexshift.cli.output.figures.chart import Chart
+from lexshift.cli.output.figures.chart import Chart, Spec
 from lexshift.cli.output.figures.layers import (
+    THRESHOLD_KEY,
     ChartPoint,
     by_period,
     dashed_line,
     field,
+    filled_points_key,
     points,
     texts_parameter,
 )
 from lexshift.cli.output.ranking import lead_comparison
-from lexshift.cli.output.wording import counted, sense_titles, verdict_words
+from lexshift.cli.output.wording import counted, sense_titles
 from lexshift.client import Comparison, Quotation, WordChange
 
 _MOST_SENSES = 8  # more lines than these cannot be followed
@@ -113,9 +115,8 @@ def change_chart(word: WordChange) -> Chart | None:
     ]
     name = "change" if word.over_time else "difference"
     caption = (
-        f"Each {_unit(word)} against {lead.earlier}, with 95% intervals. A point is filled where "
-        f"the verdict is “{verdict_words('changed', word.over_time)}”, which takes a significant "
-        "difference that reaches the dashed line."
+        f"Each {_unit(word)} against {lead.earlier}, with 95% intervals. "
+        f"{filled_points_key(word.over_time)} {THRESHOLD_KEY}"
     )
     spec = by_period(
         labels,
@@ -169,7 +170,7 @@ def map_chart(
         {"x": usage.x, "y": usage.y, "kind": kind}
         for (_, usage), kind in zip(mapped, kinds, strict=True)
     ]
-    spec = points(drawn, place, has_legend) | {
+    spec: Spec = points(drawn, place, has_legend) | {
         "width": _MAP_SIDE,
         "height": _MAP_SIDE,
         "view": {"stroke": markers.RULE},

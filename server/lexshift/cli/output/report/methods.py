@@ -210,7 +210,10 @@ def _verdicts(run: _Run) -> Iterator[str]:
     yield f"The verdict is “{changed}” where {listed(conditions)}."
     if run.has_senses:
         needed = WITHOUT_NEW_SENSE * run.words[0].method.change_threshold
-        yield f"Where no sense was confined to one {run.part}, it took at least {needed:.3g}."
+        yield (
+            f"If no sense was all but confined to one {run.part}, as defined below, the "
+            f"{run.figure} had to be at least {needed:.3g}."
+        )
     if len(run.words[0].periods) > 2:
         yield (
             f"Every two {run.part}s were compared, and a word is given the strongest verdict "
@@ -219,9 +222,9 @@ def _verdicts(run: _Run) -> Iterator[str]:
     if run.has_senses:
         event = "counts as gained or lost" if run.over_time else "is said to belong to one group"
         yield (
-            f"A sense of such a word {event} if it has at most {ABSENT_SHARE:.0%} of one "
-            f"{run.part}’s usages, at least {PRESENT_SHARE:.0%} and {MIN_GROWTH} times as large a "
-            f"share of the other’s, and p < {SIGNIFICANCE} in a permutation test of its own."
+            f"A sense of a word with that verdict {event} if it has at most {ABSENT_SHARE:.0%} of "
+            f"one {run.part}’s usages, at least {PRESENT_SHARE:.0%} and {MIN_GROWTH} times as "
+            f"large a share of the other’s, and p < {SIGNIFICANCE} in its own permutation test."
         )
 
 
