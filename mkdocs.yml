@@ -12,6 +12,8 @@ theme:
   palette:
     primary: blue grey
 
+extra_css: [style.css]
+
 # In strict mode each of these warnings fails the build.
 validation:
   omitted_files: warn
@@ -40,7 +42,7 @@ plugins:
             merge_init_into_class: true
             separate_signature: true
             show_bases: false
-            show_if_no_docstring: true
+            show_labels: false
             show_root_full_path: false
             show_root_heading: true
             show_signature_annotations: true
