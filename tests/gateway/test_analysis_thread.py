@@ -25,6 +25,19 @@ def test_results_and_errors_cross_between_the_thread_and_the_loop():
         run(lambda: 1 / 0)
 
 
+def test_a_panic_ends_its_call_and_gives_the_turn_back():
+    class Panic(BaseException):
+        pass
+
+    def analyse():
+        raise Panic
+
+    turns = FairQueue(1)
+    with pytest.raises(RuntimeError, match="Panic"):
+        asyncio.run(asyncio.wait_for(run_analysis(turns, analyse), 10))
+    assert turns.running == 0
+
+
 @settings(max_examples=40)
 @given(st.lists(st.none() | st.integers(0, 30), min_size=1, max_size=6))
 def test_threads_take_turns_and_end_whenever_their_call_is_cancelled(cancel_at):

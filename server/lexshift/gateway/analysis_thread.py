@@ -61,6 +61,8 @@ async def run_analysis(turns: FairQueue, analyse: Callable[[], Result]) -> Resul
             outcome.set_result(analyse())
         except Exception as error:
             outcome.set_exception(error)
+        except BaseException as error:  # a panic in a Rust library, which would keep the turn
+            outcome.set_exception(RuntimeError(f"the analysis ended with {type(error).__name__}"))
         with suppress(RuntimeError):  # the gateway may have closed its event loop
             _thread.post(None)
 
