@@ -4,6 +4,7 @@ from dataclasses import fields
 
 from lexshift.cli.options.shared import SourceOptions
 from lexshift.cli.output.console import note
+from lexshift.cli.output.wording import counted
 from lexshift.corpus.index.build import IndexSummary
 from lexshift.corpus.readers.options import ReaderOptions
 
@@ -29,8 +30,8 @@ def report_indexing(summary: IndexSummary) -> None:
             f"removed: {summary.files_removed:,}"
         )
     note(
-        f"indexed {summary.documents:,} documents, {summary.years.first} to {summary.years.last}, "
-        f"with {summary.words:,} words"
+        f"indexed {counted(summary.documents, 'document')}, {summary.years.first} to "
+        f"{summary.years.last}, with {counted(summary.words, 'word')}"
         + (f"; {len(summary.left_out):,} left out" if summary.left_out else "")
     )
     if sources := summary.date_sources.most_common():

@@ -97,8 +97,10 @@ def _needs_explaining(change: WordChange) -> bool:
 def _print_verdict(change: WordChange) -> None:
     lead = lead_comparison(change)
     verdict = verdict_words(change.verdict, change.over_time)
+    # A reason opens with the verdict's own words.
+    sentences = [f"{lead.reason}."] if lead.reason else [f"{verdict}.", lead.explanation]
     print()
-    _print_wrapped(" ".join([f"{change.word}: {verdict}.", lead.explanation, *lead.flag_causes]))
+    _print_wrapped(" ".join([f"{change.word}:", *sentences, *lead.flag_causes]))
 
 
 def _print_senses(change: WordChange, labels: Sequence[SenseLabel]) -> None:
