@@ -159,6 +159,24 @@ def test_groups_differ_but_have_no_turning_point(study):
         study(rows, groups | {"Green": Subcorpus(where={"party": "Green"})})
 
 
+def test_a_change_over_time_is_no_difference_between_groups(study):
+    parties = "Whig", "Tory"
+    rows = [
+        (year, f"{party} {year}", party, [RIVER if year < 1900 else MONEY] * 2)
+        for party in parties
+        for year in range(1890, 1910)
+    ]
+    groups = {
+        f"{n} {years[0]}": Subcorpus(years, {"party": n}) for years in PERIODS for n in parties
+    }
+    change = study(rows, groups)
+    pairs = [(each.earlier, each.later) for each in change.comparisons]
+    assert pairs == [("Whig 1800", "Tory 1800"), ("Whig 1900", "Tory 1900")]
+    assert change.verdict != "changed"
+    chosen = {label: groups[label] for label in ("Whig 1800", "Tory 1900")}
+    assert study(rows, chosen).verdict == "changed"
+
+
 def test_the_turn_is_found_among_many_periods_and_no_row_outranks_the_word(scholar):
     bank, bench = scholar.compare_words(["bank", "bench"], Years(1750, 2049).divided(50), **OPTIONS)
     assert (bank.verdict, bank.turning_point) == ("changed", "1900-1949")
@@ -213,6 +231,26 @@ def test_all_usages_get_a_sense_and_attestations_lie_outside_the_sample(scholar)
     assert spans == [(pytest.approx(a, abs=15), pytest.approx(b, abs=15)) for a, b in PERIODS]
 
 
+@pytest.mark.parametrize("sizes", [(1, 0), (1, 1), (3, 2), (0, 12)])
+def test_labels_are_kept_where_the_usages_are_too_few_to_compare(scholar, sizes):
+    periods = {"then": bank_usages(RIVER, sizes[0]), "now": bank_usages(MONEY, sizes[1])}
+    senses = {label: usages for label, usages in periods.items() if usages}
+    bank = scholar.word_change("bank", periods, senses=senses, include_usages=True, **OPTIONS)
+    assert (bank.verdict, bank.comparisons[0].change) == ("too few usages", None)
+    assert [
+        (bank.senses[usage.sense].name, usage.labelled_by)
+        for period in bank.periods
+        for usage in period.usages
+    ] == [("then", "user")] * sizes[0] + [("now", "user")] * sizes[1]
+
+
+def test_a_word_that_one_period_lacks_has_attestations(study):
+    rows = [(year, year, "Whig", [MONEY] * 2) for year in range(1950, 1960)]
+    bank = study(rows, attestations=True)
+    assert (bank.verdict, bank.senses[0].shares) == ("too few usages", (None, 1))
+    assert 1950 <= bank.senses[0].first_attestation.year < bank.senses[0].last_attestation.year
+
+
 def test_a_scan_finds_the_word(scholar):
     words = scholar.scan(PERIODS, candidates=5, **OPTIONS)
     assert [word.word for word in words if word.verdict == "changed"] == ["bank"]
@@ -258,6 +296,10 @@ def test_a_lemma_that_joins_two_words_is_flagged_and_not_scanned(index, learnt, 
         (
             lambda c: c.word_change("bank", PERIODS, senses={"x": ["bank"]}, model="cross"),
             "gives no senses",
+        ),
+        (
+            lambda c: c.word_change("bank", PERIODS, attestations=True, model="cross"),
+            "no attestations",
         ),
         (
             lambda c: c.word_change("bank", [Subcorpus((1, 2), {"x": 1}), (3, 4)], **OPTIONS),

@@ -141,7 +141,8 @@ class Client:
 
         `periods` lists inclusive (first, last) years or `Subcorpus` values of the server's corpus,
         or maps labels to those. It may also map labels, oldest first, to your own usages or plain
-        texts. `language` lets the word be found in a plain text in any of its forms.
+        texts. `language` lets the word be found in a plain text in any of its forms. If the same
+        groups are given for several spans of years, they are compared only within each span.
 
         `senses` maps your name for each sense to examples of it. They keep their sense, the other
         usages follow them, and what fits none of them stays apart.

@@ -1,12 +1,13 @@
 """A word's samples, encoded once for all the comparisons between them."""
 
 from collections.abc import Sequence
-from itertools import accumulate, combinations, pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from lexshift.analysis.encoder import OnProgress, OutputsBySequence
 from lexshift.analysis.pair_scorer import PairScorer
+from lexshift.analysis.query import Query
 from lexshift.analysis.samples import PeriodSample, SampledUsage
 from lexshift.analysis.sense_vectors import common_form, sense_vectors
 from lexshift.scoring.change import MIN_USAGES
@@ -24,26 +25,30 @@ class EncodedWord:
         word: str,
         samples: Sequence[PeriodSample],
         scorer: PairScorer,
-        seed: int,
+        query: Query,
         on_progress: OnProgress | None = None,
         with_senses: bool = True,
     ) -> None:
-        self.word, self.samples, self.scorer, self.seed = word, samples, scorer, seed
+        self.word, self.samples, self.scorer, self.seed = word, samples, scorer, query.seed
         self.usages = [usage for sample in samples for usage in sample.usages]
         ends = [0, *accumulate(len(sample.usages) for sample in samples)]
         # The part of `usages` that belongs to each period.
         self.members = [slice(*two) for two in pairwise(ends)]
-        # These two stay empty for a cross-encoder, and for a word that cannot be compared.
+        # These two stay empty for a cross-encoder, and for a word whose senses are of no use.
         self.form = ""
         self.sense_vectors: Outputs | None = None
         self._vectors: Outputs | None = None
         self._pair_outputs: OutputsBySequence = {}
 
-        comparable = [two for two in combinations(range(len(samples)), 2) if self.has_enough(*two)]
+        comparable = [two for two in query.period_pairs if self.has_enough(*two)]
+        # A word that cannot be compared still has the user's labels, and a first attestation.
+        is_labelled = bool(query.examples.get(word) and self.usages)
+        is_dated = query.with_attestations and any(map(self.has_enough, range(len(samples))))
+        needs_senses = with_senses and (comparable or is_labelled or is_dated)
         windows = [each.window for each in self.usages]
         if comparable and scorer.pairing.has_vectors and not with_senses:
             self._vectors = scorer.vectors(windows, on_progress)
-        elif comparable and scorer.pairing.has_vectors:
+        elif needs_senses and scorer.pairing.has_vectors:
             usages = [each.usage for each in self.usages]
             self.form = common_form(word, usages)
             self._vectors, self.sense_vectors = sense_vectors(

@@ -58,11 +58,6 @@ def read_examples(
     """Find the word in each example. One that cannot be used is an error, before any long work."""
     if not given:
         return None
-    if not scorer.pairing.has_vectors:
-        raise InputError(
-            f"{scorer.encoder.bundle.name!r} is a cross-encoder, which gives no senses; choose a "
-            "bi-encoder such as base"
-        )
     usages = []
     for example in given:
         try:

@@ -8,6 +8,8 @@ from typing import Literal
 from lexshift.corpus.index.corpus_index import CorpusIndex
 from lexshift.corpus.index.search import MAX_FORMS, Term
 from lexshift.corpus.index.selection import Selection, Subcorpus
+from lexshift.models.bundle import Bundle
+from lexshift.models.manifest import PairManifest
 from lexshift.scoring.change import MIN_USAGES
 from lexshift.scoring.sampling import DEFAULT_SAMPLE_SIZE, Sampling
 from lexshift.scoring.word_scoring import MEAN
@@ -69,8 +71,16 @@ class Query:
 
     @property
     def period_pairs(self) -> list[tuple[int, int]]:
-        """Every two periods, by their positions."""
-        return list(combinations(range(len(self.periods)), 2))
+        """Every two periods that are compared, by their positions.
+
+        Where the same groups are given for each of several spans of years, only those of one span
+        are compared. Otherwise a change over time would pass for a difference between groups.
+        """
+        pairs, parts = list(combinations(range(len(self.periods)), 2)), self.subcorpora
+        spans, groups = {each.years for each in parts}, {frozenset(each.where) for each in parts}
+        if len(groups) > 1 and len(spans) * len(groups) == len(parts):
+            return [(a, b) for a, b in pairs if parts[a].years == parts[b].years]
+        return pairs
 
     @property
     def is_over_time(self) -> bool:
@@ -124,6 +134,16 @@ def check_query(query: Query, terms: Sequence[Term], corpus: CorpusIndex | None)
                 f"give {word!r} at most {MAX_SENSES} senses, each with a name of 1 to "
                 f"{MAX_LABEL_CHARACTERS} characters"
             )
+
+
+def check_model(query: Query, bundle: Bundle) -> None:
+    """Refuse a model that cannot give what the query asks for."""
+    needs_senses = query.with_attestations or any(query.examples.values())
+    if needs_senses and not bundle.manifest_as(PairManifest).architecture.has_vectors:
+        raise InputError(
+            f"{bundle.name!r} is a cross-encoder, which gives no senses and so no attestations; "
+            "choose a bi-encoder such as base"
+        )
 
 
 def _check_corpus_periods(query: Query, corpus: CorpusIndex | None) -> None:

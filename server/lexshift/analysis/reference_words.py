@@ -58,9 +58,7 @@ class ReferenceWords:
     def _shifts(self, word: str, scorer: PairScorer, progress: Progress) -> Shifts:
         samples = gather_samples(Term(word), self._query, self._corpus, scorer, progress)
         with progress.part(self._workloads[word]) as advance:
-            encoded = EncodedWord(
-                word, samples, scorer, self._query.seed, advance, with_senses=False
-            )
+            encoded = EncodedWord(word, samples, scorer, self._query, advance, with_senses=False)
         return [
             PairMeans(encoded.scores(*two), encoded.design(*two)).shift
             if encoded.has_enough(*two)

@@ -36,7 +36,9 @@ def scan(study: Study, count: int) -> list[WordChange]:
     """Choose the `count` likeliest words on a third of the documents, and test them on the rest."""
     corpus, progress = study.corpus, study.progress
     assert corpus, "checked with the query"
-    query = replace(study.query, fold="choose", size=_SAMPLE_SIZE, sampling="documents")
+    query = replace(
+        study.query, fold="choose", size=_SAMPLE_SIZE, sampling="documents", with_attestations=False
+    )
     workloads = {}
     for word in _vocabulary(corpus, query, study.query):
         progress.checkpoint()
@@ -51,7 +53,7 @@ def scan(study: Study, count: int) -> list[WordChange]:
             word, gather_samples(Term(word), query, corpus, scorer, progress), scorer
         )
         with progress.part(workload) as advance:
-            encoded = EncodedWord(word, samples, scorer, query.seed, advance)
+            encoded = EncodedWord(word, samples, scorer, query, advance)
         if changes := list(_changes(encoded, query)):
             largest[word] = max(changes)
 

@@ -15,7 +15,7 @@ from lexshift.analysis.flags import raised_flags
 from lexshift.analysis.pair_scorer import PairScorer, find_scoring
 from lexshift.analysis.period_summary import summarise_period, with_corpus_counts
 from lexshift.analysis.progress import Progress
-from lexshift.analysis.query import Query
+from lexshift.analysis.query import Query, check_model
 from lexshift.analysis.quotations import quote
 from lexshift.analysis.reference_words import ReferenceWords
 from lexshift.analysis.results import Method, PeriodSummary, Quotation, WordChange
@@ -50,6 +50,7 @@ class Study:
         partners: Sequence[PairScorer] = (),
         progress: Progress | None = None,
     ) -> None:
+        check_model(query, scorer.encoder.bundle)
         self.query, self.scorer = query, scorer
         self.corpus = corpus if query.subcorpora else None
         self.progress = progress or Progress()
@@ -84,7 +85,7 @@ class Study:
         query, progress = self.query, self.progress
         samples = gather_samples(term, query, self.corpus, self.scorer, progress)
         with progress.part(workload) as advance:
-            word = EncodedWord(term.word, samples, self.scorer, query.seed, advance)
+            word = EncodedWord(term.word, samples, self.scorer, query, advance)
         senses = (
             None if word.sense_vectors is None else WordSenses(word, word.sense_vectors, examples)
         )

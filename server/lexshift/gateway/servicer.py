@@ -13,7 +13,7 @@ from lexshift.analysis.context_scorer import ContextScorer, find_blends, partner
 from lexshift.analysis.encoder import stamp_of
 from lexshift.analysis.pair_scorer import PairScorer, find_scoring
 from lexshift.analysis.progress import Progress
-from lexshift.analysis.query import Query, check_query
+from lexshift.analysis.query import Query, check_model, check_query
 from lexshift.analysis.scan import scan
 from lexshift.analysis.study import Study, count_usages
 from lexshift.corpus.index.corpus_index import CorpusIndex
@@ -165,6 +165,7 @@ class Servicer(LexshiftServiceServicer):
         """
         check_query(query, terms, self._corpus)
         bundle = self._pair_model(model)
+        check_model(query, bundle)  # before a download that would be of no use
         partners = find_scoring(bundle, query.word_scoring).partners
         counts = await run_analysis(self._turns, partial(self._counts, query, terms, candidates))
         needed = working_bytes(query, counts, bundle)

@@ -74,6 +74,8 @@ def find_senses(vectors: Outputs, calibration: Calibration, thresholds: Threshol
 
     Sense 0 is the commonest.
     """
+    if len(vectors) == 1:
+        return Senses.of(vectors, np.zeros(1, np.intp), calibration)
     core = np.linspace(0, len(vectors) - 1, min(len(vectors), CLUSTERED_USAGES)).round().astype(int)
     tree = _tree(_scores(vectors[core], calibration))
     far, near = (

@@ -13,6 +13,8 @@ def map_positions(vectors: Outputs) -> Scores:
     Both axes have one scale, and the senses play no part, so the map shows no gap that the
     vectors do not have.
     """
+    if len(vectors) == 1:
+        return np.full((1, 2), 0.5)
     centred = (vectors - vectors.mean(0)).astype(np.float64)
     core = centred[:: -(-len(centred) // CLUSTERED_USAGES)]
     axes = core.T @ np.linalg.eigh(core @ core.T).eigenvectors[:, :-3:-1]
