@@ -223,6 +223,22 @@ def test_a_users_labels_are_kept_and_every_figure_follows_them(scholar):
     assert (bank.verdict, bank.comparisons[0].sense_change) == ("no evidence of change", 0)
 
 
+def test_renaming_moves_no_figure_but_merging_and_splitting_do(scholar):
+    def corrected(word, name_of):
+        first, senses = scholar.word_change(word, PERIODS, include_usages=True, **OPTIONS), {}
+        for each in (usage for period in first.periods for usage in period.usages):
+            senses.setdefault(name_of(each), []).append(Usage(each.text, each.start, each.end))
+        return first, scholar.word_change(word, PERIODS, senses=senses, **OPTIONS)
+
+    first, renamed = corrected("bench", lambda usage: f"kind {usage.sense}")
+    assert renamed.rows() == first.rows()
+    first, merged = corrected("bank", lambda usage: "all one")
+    assert (first.verdict, merged.comparisons[0].change < 0.01) == ("changed", True)
+    first, split = corrected("bal", lambda usage: f"century {usage.year // 100}")
+    assert (first.verdict, split.verdict) == ("no evidence of change", "changed")
+    assert split.comparisons[0].change > 0.9
+
+
 def test_all_usages_get_a_sense_and_attestations_lie_outside_the_sample(scholar):
     everything = scholar.word_change("bank", PERIODS, model="learnt", sample_size="all")
     assert ([p.used for p in everything.periods], everything.method.all_usages) == ([40, 40], True)

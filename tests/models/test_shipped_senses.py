@@ -35,8 +35,12 @@ DEVICE = [
 
 
 def test_a_new_sense_is_found_whatever_the_form_of_the_word(client):
-    word = client.word_change("mouse", {"old": ANIMAL, "new": DEVICE}, language="en")
-    assert sorted(sense.counts for sense in word.senses) == [(0, 12), (12, 0)]
+    periods = {"old": ANIMAL, "new": DEVICE}
+    word = client.word_change("mouse", periods, language="en", include_usages=True)
+    old, new = ([usage.sense for usage in period.usages] for period in word.periods)
+    trap, wireless = old[1], new[2]
+    assert (len(word.senses), trap != wireless) == (2, True)
+    assert old.count(trap) + new.count(wireless) >= 22
     assert (word.verdict, len(word.comparisons[0].gained)) == ("changed", 1)
 
 

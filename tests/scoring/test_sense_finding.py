@@ -20,6 +20,11 @@ def vectors_of(truth, seed=0):
     return (noisy / np.linalg.norm(noisy, axis=1, keepdims=True)).astype(np.float32)
 
 
+def follow(vectors, *labelled):
+    found = find_senses(vectors, SCALE, Thresholds())
+    return follow_examples(found, vectors, *labelled, Thresholds())
+
+
 def test_usages_beyond_the_clustered_ones_join_their_sense(monkeypatch):
     monkeypatch.setattr(senses, "CLUSTERED_USAGES", 30)
     truth = np.repeat([1, 0, 2, 3], [30, 50, 19, 1])
@@ -34,9 +39,7 @@ def test_usages_beyond_the_clustered_ones_join_their_sense(monkeypatch):
 def test_usages_follow_examples_and_what_fits_none_stays_apart():
     truth, shown = np.repeat([0, 1, 2], [20, 30, 10]), np.array([1, 0])
     given = np.full(60, UNLABELLED)
-    found = follow_examples(
-        vectors_of(truth), given, vectors_of(shown, 1), np.arange(2), SCALE, Thresholds()
-    )
+    found = follow(vectors_of(truth), given, vectors_of(shown, 1), np.arange(2))
     assert found.labels.tolist() == [1] * 20 + [0] * 30 + [2] * 10
 
 
@@ -45,9 +48,7 @@ def test_a_users_labels_are_kept_however_unlikely(usages):
     truth, given = np.array(usages).T
     vectors, is_given = vectors_of(truth), given != UNLABELLED
     examples = np.vstack([vectors_of(np.arange(3)), vectors[is_given]])
-    found = follow_examples(
-        vectors, given, examples, np.r_[:3, given[is_given]], SCALE, Thresholds()
-    )
+    found = follow(vectors, given, examples, np.r_[:3, given[is_given]])
     assert (found.labels[is_given] == given[is_given]).all()
     assert np.isfinite(found.confidence(vectors)).all()
 

@@ -1,5 +1,6 @@
 """Trials with real senses, and the threshold that a recipe fits on them."""
 
+import random
 import shutil
 from collections import Counter
 
@@ -7,8 +8,9 @@ import pytest
 
 from benchmarks.answers import judged, planted
 from helpers.calling import serving
+from helpers.corpora import topic_sentence
 from helpers.tiny_models import pair_recipe
-from helpers.usages import MONEY, RIVER, bank_usages
+from helpers.usages import MONEY, RIVER
 from lexshift.client import Client
 from lexshift.models.bundle import THRESHOLDS_FILE, Bundle, find_bundle
 from lexshift.scoring.verdict import Thresholds
@@ -23,15 +25,20 @@ from lexshift.training.recipe import load_recipe
 from lexshift.training.train import train
 
 
+def texts(topic, count, seed=0):
+    generator = random.Random(seed)
+    return [topic_sentence(generator, "bank", topic) for _ in range(count)]
+
+
 def graph_word(*counts, graded_change=0.0):
     """From each period's numbers of usages by the river and about money."""
     periods, senses = {}, {}
     for period, sizes in enumerate(counts):
         periods[str(period)] = own = {}
         for sense, topic, size in zip(("river", "money"), (RIVER, MONEY), sizes, strict=True):
-            for number, usage in enumerate(bank_usages(topic, size, period)):
-                name = f"{period} {sense} {number}"
-                own[name], senses[name] = Usage(usage.text, usage.start, usage.end, name), sense
+            for number, text in enumerate(texts(topic, size, period)):
+                name, start = f"{period} {sense} {number}", text.index("bank")
+                own[name], senses[name] = Usage(text, start, start + 4, name), sense
     changed = graded_change > 0.5
     return GraphWord(
         "bank_nn", periods, [], [], None, graded_change, senses, changed, changed, changed
@@ -73,7 +80,6 @@ def test_a_recipe_stores_the_thresholds_that_it_fits(tmp_path, backbone, data, m
     edit = "seed = 0", "seed = 0\nthresholds = { data = 'dwug-en' }"
     recipe = load_recipe(pair_recipe(tmp_path, backbone, "bi-encoder", edit))
     bundle = train(recipe, lambda: data, tmp_path / "out").bundle
-    # These usages do not drift at all.
     assert (
         bundle.thresholds == Bundle.open(bundle.folder).thresholds == Thresholds(min_change=0.001)
     )
@@ -85,7 +91,7 @@ def test_a_bundles_thresholds_decide_its_verdicts_but_not_its_revision(learnt, t
     write_thresholds(Thresholds(min_change=0.9), folder)
     strict = Bundle.open(folder)
     assert (strict.revision, learnt.thresholds) == (learnt.revision, Thresholds())
-    periods = {"a": bank_usages(RIVER, 20), "b": bank_usages(RIVER, 10, 1) + bank_usages(MONEY, 10)}
+    periods = {"a": texts(RIVER, 20), "b": texts(RIVER, 10, 1) + texts(MONEY, 10)}
     for bundle, verdict in ((learnt, "changed"), (strict, "ordinary drift")):
         with serving(bundle) as client:
             word = client.word_change("bank", periods, model="learnt")

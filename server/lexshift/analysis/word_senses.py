@@ -37,13 +37,12 @@ class WordSenses:
         self._examples = examples
         given = self.given_for([each.usage for each in word.usages])
         self._is_given = given != UNLABELLED
+        self.model = self._unaided = find_senses(vectors, calibration, thresholds)
         if examples:
             _, shown = sense_vectors(word.scorer, examples.usages, word.form)
             self.model = follow_examples(
-                vectors, given, shown, examples.senses, calibration, thresholds
+                self._unaided, vectors, given, shown, examples.senses, thresholds
             )
-        else:
-            self.model = find_senses(vectors, calibration, thresholds)
         self.labels = self.model.labels
         own = np.arange(len(vectors)), self.labels
         self.confidence = np.where(self._is_given, 1, self.model.confidence(vectors)[own])
@@ -65,11 +64,15 @@ class WordSenses:
     def sharing(self, positions: Numbers) -> Scores:
         """Give for every two of these usages the chance that they share a sense.
 
-        Where the user has said what the senses are, the model's own view of that plays no part.
+        The user's senses overrule the model's only where the two disagree. So to rename a sense
+        moves no figure, and to move one usage moves them only a little.
         """
-        if self.names:
-            return np.asarray(self.labels[positions, None] == self.labels[positions], np.float64)
-        return sense_sharing(self._vectors[positions], self.model.calibration)
+        chances = sense_sharing(self._vectors[positions], self.model.calibration)
+        ours, unaided = (
+            labels[positions, None] == labels[positions]
+            for labels in (self.labels, self._unaided.labels)
+        )
+        return np.where(ours == unaided, chances, ours)
 
     def quote(self, position: int) -> Quotation:
         """Quote a sampled usage with its sense."""

@@ -97,20 +97,19 @@ def find_senses(vectors: Outputs, calibration: Calibration, thresholds: Threshol
 
 
 def follow_examples(
+    found: Senses,
     vectors: Outputs,
     given: Numbers,
     examples: Outputs,
     example_senses: Numbers,
-    calibration: Calibration,
     thresholds: Thresholds,
 ) -> Senses:
     """Give each usage the sense of the examples that it is most like.
 
-    `given` has the user's own sense for each usage, or `UNLABELLED`, and is kept. Clusters that
-    fit no example stay apart, and are numbered after the user's senses.
+    `given` has the user's own sense for each usage, or `UNLABELLED`, and is kept. Of the senses
+    that the model has `found`, those that fit no example stay apart, and come after the user's.
     """
     named = _means(examples, example_senses)
-    found = find_senses(vectors, calibration, thresholds)
     # One named sense has none to be told from, so only what is surely the same follows it.
     is_small = (np.bincount(found.labels) < _LARGE_CLUSTER_SHARE * len(vectors)) & (len(named) > 1)
     bar = np.where(is_small, _UNRELATED_SCORE, thresholds.merge_above)
@@ -130,7 +129,7 @@ def follow_examples(
     labels[~is_apart] = followed
     labels[is_apart] = len(named) + _by_size(found.labels[is_apart])
     described = _means(np.vstack([vectors, examples]), np.r_[labels, example_senses])
-    return Senses(labels, described, calibration)
+    return Senses(labels, described, found.calibration)
 
 
 def sense_sharing(vectors: Outputs, calibration: Calibration) -> Scores:

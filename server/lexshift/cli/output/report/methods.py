@@ -151,7 +151,7 @@ def _senses(run: _Run) -> Iterator[str]:
 
 
 def _measures(run: _Run) -> Iterator[str]:
-    of_our_own = " (for words whose senses we supplied, from those senses alone)"
+    of_our_own = " (the senses that we supplied overruled the model’s where they differed)"
     yield (
         f"A word’s {run.figure} is the Jensen-Shannon divergence between two {run.part}s’ senses, "
         "estimated from the chance that each pair of usages shares a sense"
