@@ -140,6 +140,7 @@ def test_a_word_scoring_is_not_measured_where_it_was_fitted(lexshift, public_dat
     assert "were fitted on rusemshift-dev2" in lexshift("eval", "rusemshift", *options)[2]
 
 
+@pytest.mark.slow
 def test_eval_replaces_its_own_error_table_and_no_other_file(lexshift, graphs, tiny, tmp_path):
     table = tmp_path / "errors.csv"
     command = ("eval", graphs, "--model", tiny.folder, "--pairs", "annotated", "--errors", table)

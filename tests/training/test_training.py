@@ -57,11 +57,12 @@ def assert_has_learnt(folder):
     ("kind", "edits"),
     [
         ("bi-encoder", []),
+        ("bi-encoder", [("1e-2", "1e-2, int8 = true")]),
         ("bi-encoder", FULL),
         ("cross-encoder", [TWO_STAGES, UNCALIBRATED]),
         ("cross-encoder", [('"ranking"', '"ce", epochs = 3'), UNCALIBRATED]),
     ],
-    ids=["adapters", "every weight", "two stages", "classifier"],
+    ids=["adapters", "int8", "every weight", "two stages", "classifier"],
 )
 @pytest.mark.slow
 def test_a_trained_bundle_serves_what_it_learnt(lexshift, backbone, data, tmp_path, kind, edits):
