@@ -37,7 +37,7 @@ class Thresholds(BaseModel):
     # Clusters whose mean score is below this are different senses, even if one is small.
     distinct_below: float = Field(2.0, gt=1, lt=4)
     # A significant `change` below this is ordinary drift.
-    min_change: float = Field(0.056, ge=0, lt=1)
+    min_change: float = Field(0.054, ge=0, lt=1)
 
     @model_validator(mode="after")
     def _are_in_order(self) -> Self:
