@@ -21,6 +21,7 @@ from lexshift.text.tokens import SpanTokenizer
 from lexshift.text.usage import Usage
 from lexshift.training.data.held_out import held_out_words
 from lexshift.training.data.senses import TaggedUsage, noad_senses, read_own_senses
+from lexshift.training.data.texts import text_files
 from lexshift.training.distillation import Teacher, distillation_loss
 from lexshift.training.excerpts import Excerpt, excerpt_groups
 from lexshift.training.frozen import FrozenLinear
@@ -137,6 +138,16 @@ def test_every_sense_group_has_something_to_rank_and_shares_no_usage(tags):
         a for (a, b), n in counts.items() if n > 1 and any(c == a and d != b for c, d in counts)
     }
     assert {group[0].word for group in groups[: len(words)]} == words
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1251"])
+def test_a_folder_of_texts_is_read_in_any_encoding(tmp_path, encoding):
+    lines = [
+        "Он повернул ключ в замке и вошёл в тёмную комнату.",
+        "Из-под камня бил холодный ключ.",
+    ]
+    (tmp_path / "LETTER.TXT").write_bytes("\r\n".join(lines * 9).encode(encoding))
+    assert list(text_files(tmp_path)) == [lines * 9]
 
 
 def test_a_word_that_is_held_out_is_taught_in_none_of_its_forms():

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
-from lexshift.corpus.readers.decoding import decode
+from lexshift.corpus.readers.decoding import decode, detect_encoding
 from lexshift.text.errors import InputError
 from lexshift.training.data.files import require
 
@@ -50,8 +50,9 @@ def eltec(archive_path: str, collection: str, data: Path) -> Iterator[Paragraphs
 def text_files(path: Path) -> Iterator[Paragraphs]:
     """A text file, or each `.txt` file under a folder, with a paragraph on each line."""
     for file in sorted(path.rglob("*.[tT][xX][tT]")) if require(path).is_dir() else [path]:
+        content = file.read_bytes()
         try:
-            yield decode(file.read_bytes(), None).splitlines()
+            yield decode(content, detect_encoding(content)).splitlines()
         except InputError as error:
             raise InputError(f"{file}: {error}") from error
 
