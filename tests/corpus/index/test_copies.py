@@ -116,6 +116,22 @@ def test_a_header_gives_one_usage(index, find, head, words, gap):
 
 
 @pytest.mark.parametrize(
+    "field",
+    ["{}: {}", "{} : {}", "# {}: {}", "[{}: {}]", "**{}:** {}", "{} = {}", "{}={}", "{}\t{}"],
+)
+@pytest.mark.parametrize("case", [str.lower, str.title])
+def test_a_headers_fields_may_be_written_in_other_ways(index, find, field, case):
+    def head(n):
+        fields = ("title", f"The {SUBJECTS[n]}"), ("release date", f"May {n}")
+        return "".join(f"{field.format(case(name), value)}\n" for name, value in fields)
+
+    index({f"{1900 + n}.txt": f"{head(n)}\n{prose(n)}" for n in range(8)})
+    for word in ("title", "release"):
+        assert [(found.forms.total(), found.copies) for found in find(word)] == [(1, 7)]
+    assert find("horse")[0].forms.total() == 64
+
+
+@pytest.mark.parametrize(
     "head",
     [
         "\n{} HISTORY OF THE RAILWAY\n",

@@ -29,6 +29,12 @@ _TWO_WORDS = regex.compile(r"\P{L}*+\p{L}++\P{L}++\p{L}++")
 _ROMAN_NUMBER = re.compile(r"\b[IVXLC]{1,7}\b")
 _CLOSED = re.compile(r"[.!?…。！？؟।,;][\"'”’»«“)\]]*\Z")
 _LABEL = regex.compile(r"\p{Lu}[\p{L}-]*+(?: [\p{L}-]++){0,3}:(?=\s|\Z)")
+# A header's fields are written in more ways: "title: ", "Titre : ", "# Title = ", "**Title:** ".
+_FIELD = regex.compile(
+    r"[#%*_\[(< ]*+\p{L}[\p{L}\p{M}_-]*+(?: [\p{L}\p{M}-]++){0,3}[*_]*+"
+    r"(?:[ \u00a0\u202f]?:[*_]*+\s|：| ?=|\t)"
+)
+_LINES_AFTER_A_HEADER = 2  # so many in a row without a field end it
 # Where line breaks were lost, a running head is still a page number beside words in capitals.
 _CAPITALS = r"\p{Lu}{2,}+(?: \p{Lu}++\b){1,12}"
 _INLINE_HEAD = regex.compile(rf"\b\d{{1,4}}\]? {_CAPITALS}|\b{_CAPITALS}\.? \[?\d{{1,4}}\b")
@@ -44,6 +50,8 @@ class Stretches:
     def __init__(self) -> None:
         self._labels: set[_Stretch] = set()
         self._lines: set[_Stretch] = set()
+        self._header: set[_Stretch] = set()
+        self._lines_since_a_field = 0
         self._first = ""
         self._foot: deque[str] = deque(maxlen=_FOOT)
         self._count = self._numbered = 0
@@ -54,6 +62,8 @@ class Stretches:
         has_digit = bool(_DIGIT.search(sentence))
         if has_digit or "\n" in sentence or ":" in sentence or not sentence.endswith("."):
             self._read(self._count, sentence, is_edge=self._count < _HEAD)
+        if self._count < _HEAD:
+            self._read_header(sentence)
         self._has_punctuation = self._has_punctuation or _is_closed(sentence)
         self._first = self._first or sentence
         self._foot.append(sentence)
@@ -71,6 +81,8 @@ class Stretches:
                     self._lines.add(_stretch(number, 0, sentence))
         # In a text with no punctuation, a line without a stop is an ordinary sentence.
         found = self._labels | self._lines if self._has_punctuation else self._labels
+        if self._lines_since_a_field >= _LINES_AFTER_A_HEADER:  # or no text followed it
+            found = found | self._header
         return np.array(sorted(found), STRETCH).tobytes() if found else b""
 
     def _read(self, number: int, sentence: str, is_edge: bool) -> None:
@@ -94,6 +106,19 @@ class Stretches:
                 self._lines.update(_field(number, start, line, two.end(), True, True))
             follows_heading = is_heading
         self._read_inline(number, sentence)
+
+    def _read_header(self, sentence: str) -> None:
+        start = 0
+        for line in sentence.split("\n"):
+            if self._lines_since_a_field >= _LINES_AFTER_A_HEADER:
+                return
+            if len(line) <= _LONGEST_LINE and (field := _FIELD.match(line)):
+                self._lines_since_a_field = 0
+                if not _LABEL.match(line.strip()):  # which is read wherever it stands
+                    self._header.update(_field(self._count, start, line, field.end(), True, True))
+            elif _WORD.search(line):
+                self._lines_since_a_field += 1
+            start += len(line) + 1
 
     def _read_inline(self, number: int, sentence: str) -> None:
         if _DIGIT.search(sentence) and not sentence.isupper():
