@@ -108,6 +108,13 @@ _VARIANT_ENDINGS: dict[str | None, list[tuple[str, str, int]]] = {
     ],
     "ru": [("нье", "ние", 3), ("тье", "тие", 4)],
 }
+# These lead from today's spelling to an older one, but also to other words: "Brod", and "Rad".
+_POSSIBLE_SPELLINGS: dict[str | None, _Rules] = {
+    "de": _rules(
+        "ss>ß ß>ss (?<=...)t(?=(e[nms]?|s)?$)>d (?<=[aeiou])f(?=[aeiou])>ph ^f>ph i(?=l[ft])>ü "
+        "ü(?=l[ft])>i äu>eu"
+    ),
+}
 _MOST_RULES_AT_ONCE = 2
 _LONGEST_RESPELT = 40
 
@@ -179,6 +186,12 @@ def variant_spellings(lemma: str, language: str | None) -> Iterator[str]:
         for old, new in ((first, second), (second, first)):
             if lemma.endswith(old) and len(lemma) - len(old) >= stem:
                 yield lemma.removesuffix(old) + new
+
+
+def possible_spellings(form: str, language: str | None) -> set[str]:
+    """What a lower-case form may once have been, though each may also be another word."""
+    rules = _POSSIBLE_SPELLINGS.get(language, ())
+    return {pattern.sub(new, form) for pattern, new in rules} - {form}
 
 
 def _monotonic(word: str) -> str:

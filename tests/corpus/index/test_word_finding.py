@@ -172,6 +172,16 @@ def test_forms_are_reported_as_they_are_spelt(index, find):
 
 
 @pytest.mark.slow
+def test_an_old_spelling_that_the_dictionary_takes_for_another_word_is_not_missed(index, find):
+    old = {"Hilfe": "Hülfe", "Schloss": "Schloß", "Straße": "Strasse", "Brot": "Brod"}
+    old |= {"Sofa": "Sopha", "Gräuel": "Greuel"}
+    index({"1900.txt": " ".join(f"Man sah dort {word}." for word in old.values())}, "de")
+    for word, spelling in old.items():
+        (found,) = find(word)
+        assert found.forms[spelling.lower()] + found.forms_not_taken[spelling] == 1
+
+
+@pytest.mark.slow
 def test_a_form_that_another_word_of_the_corpus_shares_is_listed_as_not_taken(index, find):
     index({"1900.txt": "Он пил вино. Он признал вину. Это было его виной."}, "ru")
     (found,) = find("вино")

@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 
 from lexshift.corpus.index.lexicon import Entry, Lexicon
 from lexshift.corpus.paradigms import paradigm
-from lexshift.corpus.spelling import search_key, skeleton, variant_spellings
+from lexshift.corpus.spelling import possible_spellings, search_key, skeleton, variant_spellings
 from lexshift.corpus.words import (
     capital_marks_a_name,
     dictionary,
@@ -89,7 +89,11 @@ def forms_of(word: str, lexicon: Lexicon) -> WordForms:
         taken += filter(may_belong, inflections.taken)
         misprints = _misprints(keys, taken, lexicon)
         taken += filter(may_belong, misprints.taken)
-        doubtful += inflections.doubtful + misprints.doubtful
+        # A dictionary that has "Hülfe" or "Schloß" as a lemma does not say whose spelling it is.
+        forms = keys | {entry.key for entry in taken}
+        possible = {each for form in forms for each in possible_spellings(form, language)}
+        respelt = filter(may_belong, lexicon.having("key", possible))
+        doubtful += [*inflections.doubtful, *misprints.doubtful, *respelt]
     return WordForms(taken, list(map(_with_its_capital, _distinct(doubtful, without=taken))))
 
 
