@@ -129,6 +129,17 @@ def test_groups_differ_and_do_not_change(lexshift, json_of, speeches, tiny):
 
 
 @pytest.mark.slow
+def test_groups_are_compared_within_each_period(study, tmp_path):
+    report = tmp_path / "report.html"
+    _, out, _ = study("bank", "--compare", "party=Whig,Tory", "--report", report, "--format", "csv")
+    assert {(row["earlier"], row["later"]) for row in csv.DictReader(out.splitlines())} == {
+        ("Whig 1800-1899", "Tory 1800-1899"),
+        ("Whig 1900-1999", "Tory 1900-1999"),
+    }
+    assert "Every two groups of one period were compared" in report.read_text()
+
+
+@pytest.mark.slow
 def test_a_scan_compares_groups(json_of, library, tiny, tmp_path):
     texts = sorted(library.with_name("texts").rglob("*.txt"))
     with (tmp_path / "all.csv").open("w", newline="") as file:

@@ -33,11 +33,11 @@ class Thresholds(BaseModel):
 
     format_version: Literal[1] = 1
     # Clusters whose mean score is above this are one sense.
-    merge_above: float = Field(2.5, gt=1, lt=4)
+    merge_above: float = Field(default=2.5, gt=1, lt=4)
     # Clusters whose mean score is below this are different senses, even if one is small.
-    distinct_below: float = Field(2.0, gt=1, lt=4)
+    distinct_below: float = Field(default=2.0, gt=1, lt=4)
     # A significant `change` below this is ordinary drift.
-    min_change: float = Field(0.054, ge=0, lt=1)
+    min_change: float = Field(default=0.054, ge=0, lt=1)
 
     @model_validator(mode="after")
     def _are_in_order(self) -> Self:

@@ -255,7 +255,7 @@ def test_a_pdf_gives_its_text_layer_without_running_heads(tmp_path):
 )
 def test_a_file_that_needs_the_missing_extra_says_so(tmp_path, monkeypatch, name, module):
     monkeypatch.setitem(sys.modules, module, None)
-    assert "lexshift[formats]" in read_files(tmp_path, {name: "x"}).skipped[name]
+    assert "pip install '.[formats]'" in read_files(tmp_path, {name: "x"}).skipped[name]
 
 
 BOOK = """The Project Gutenberg eBook of Angling

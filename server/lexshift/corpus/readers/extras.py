@@ -12,4 +12,7 @@ def formats_extra(kind: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        raise InputError(f"reading {kind} needs: pip install 'lexshift[formats]'") from error
+        raise InputError(
+            f"reading {kind} needs the `formats` extra: pip install '.[formats]' in "
+            "lexshift's folder"
+        ) from error

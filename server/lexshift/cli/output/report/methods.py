@@ -215,9 +215,10 @@ def _verdicts(run: _Run) -> Iterator[str]:
             f"{run.figure} had to be at least {needed:.3g}."
         )
     if len(run.words[0].periods) > 2:
+        within = "" if run.over_time or len(run.record.settings.periods) < 2 else " of one period"
         yield (
-            f"Every two {run.part}s were compared, and a word is given the strongest verdict "
-            f"among them, with the largest {run.figure} that has it."
+            f"Every two {run.part}s{within} were compared, and a word is given the strongest "
+            f"verdict among them, with the largest {run.figure} that has it."
         )
     if run.has_senses:
         event = "counts as gained or lost" if run.over_time else "is said to belong to one group"
