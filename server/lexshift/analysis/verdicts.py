@@ -70,8 +70,8 @@ def _verdict(measured: Measurement, word: WordChange) -> tuple[Verdict, str]:
             f"explain: {comparison.change:.3f} is under the threshold of {threshold:.3f}."
         )
         # Or the chart of the senses would seem to say otherwise.
-        if (moved := measured.share_moved or 0) >= _NOTICEABLE_SHARE:
-            explanation += f" One sense's share differs by {100 * moved:.0f} points"
+        if (share := measured.share_moved or 0) >= _NOTICEABLE_SHARE:
+            explanation += f" One sense's share differs by {100 * share:.0f} points"
             are_named = any(sense.name for sense in word.senses)
             explanation += "." if are_named else ", but the model finds the senses closely related."
         return Verdict.DRIFT, explanation

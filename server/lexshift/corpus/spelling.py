@@ -100,6 +100,7 @@ _OLD_SPELLINGS: dict[str | None, _Rules] = {
 }
 # Endings that two standard spellings of one lemma differ in, and the least letters before them.
 _VARIANT_ENDINGS: dict[str | None, list[tuple[str, str, int]]] = {
+    "de": [("ss", "ß", 2), ("ilfe", "ülfe", 1)],
     "en": [
         *[("our", "or", 3), ("ourable", "orable", 3), ("ourite", "orite", 3), ("tre", "ter", 3)],
         *[("ise", "ize", 4), ("isation", "ization", 4), ("yse", "yze", 3), ("xion", "ction", 4)],

@@ -179,6 +179,7 @@ def test_an_old_spelling_that_the_dictionary_takes_for_another_word_is_not_misse
     for word, spelling in old.items():
         (found,) = find(word)
         assert found.forms[spelling.lower()] + found.forms_not_taken[spelling] == 1
+    assert [find(word)[0].forms for word in ("Hilfe", "Schloss")] == [{"hülfe": 1}, {"schloß": 1}]
 
 
 @pytest.mark.slow

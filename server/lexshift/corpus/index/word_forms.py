@@ -89,7 +89,7 @@ def forms_of(word: str, lexicon: Lexicon) -> WordForms:
         taken += filter(may_belong, inflections.taken)
         misprints = _misprints(keys, taken, lexicon)
         taken += filter(may_belong, misprints.taken)
-        # A dictionary that has "Hülfe" or "Schloß" as a lemma does not say whose spelling it is.
+        # A dictionary that has "Brod" or "Sopha" as a lemma does not say whose spelling it is.
         forms = keys | {entry.key for entry in taken}
         possible = {each for form in forms for each in possible_spellings(form, language)}
         respelt = filter(may_belong, lexicon.having("key", possible))
