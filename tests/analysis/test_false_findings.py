@@ -38,6 +38,14 @@ def test_the_same_corpus_in_both_periods_has_not_changed(study):
     assert (word.verdict, word.comparisons[0].change < 0.001) == ("no evidence of change", True)
 
 
+def test_a_usage_that_a_caller_sends_many_times_is_one_piece_of_evidence(learnt):
+    periods = {"old": sentences(RIVER, 30, 1), "new": sentences(RIVER, 15, 2)}
+    periods["new"] += sentences(MONEY, 1, 0) * 15
+    with serving(learnt) as client:
+        word = client.word_change("bank", periods, model="learnt")
+    assert (word.verdict, word.periods[1].documents) == ("no evidence of change", 16)
+
+
 def test_a_story_that_every_later_text_reprints_counts_once(study):
     word = study(lambda year: sentences(RIVER, 2, year) + sentences(MONEY, 2 * (year >= 1900), 0))
     assert (word.verdict, word.periods[1].copies) == ("no evidence of change", 38)

@@ -124,7 +124,8 @@ def _from_caller(
 
     def read(number: int) -> SampledUsage:
         usage = checked[number]
-        return SampledUsage(usage, scorer.window(usage), (period.label, documents[number]))
+        # Copies of one usage are one piece of evidence, however often they were sent.
+        return SampledUsage(usage, scorer.window(usage), (period.label, usage.document or usage))
 
     checked, left_out = _read_each(check, period.given, progress)
     documents = [usage.document or number for number, usage in enumerate(checked)]

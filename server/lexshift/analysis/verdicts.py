@@ -76,7 +76,7 @@ def _verdict(measured: Measurement, word: WordChange) -> tuple[Verdict, str]:
             explanation += "." if are_named else ", but the model finds the senses closely related."
         return Verdict.DRIFT, explanation
     if measured.share_moved is None:
-        return Verdict.CHANGED, "The usages differ by more than chance, topic and style explain."
+        return Verdict.CHANGED, "The usages differ too much for chance, topic or style."
     if round(measured.share_moved, 6) < MIN_SHARE_MOVED:
         return Verdict.DRIFT, (
             "The usages differ by more than chance, but within their senses: no sense's share "
@@ -91,7 +91,7 @@ def _verdict(measured: Measurement, word: WordChange) -> tuple[Verdict, str]:
         )
     return (
         Verdict.CHANGED,
-        f"The senses differ by more than chance, topic and style explain: {moved}.",
+        f"The senses differ too much for chance, topic or style: {moved}.",
     )
 
 

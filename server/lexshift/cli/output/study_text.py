@@ -21,6 +21,7 @@ _LEGEND = {
     "shift": "how much more alike usages are within each side than across the two.",
     "line": "a shift above it stands out from those of ordinary words of like frequency.",
     "compare": "how alike usages are across the two sides, from 1 (unrelated) to 4 (identical).",
+    "turning_point": "the first period after the likeliest turn, for a word that changed.",
     "word_score": "compare, under the chosen word scoring.",
 }
 _QUOTED_WORDS = 6
