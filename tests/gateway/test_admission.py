@@ -48,6 +48,8 @@ def encoder(monkeypatch):
     encoder, infer, start = Encoder(), Network.infer, Queues.__init__
 
     def held(network, batch):
+        if len(batch.input_ids) == 1:  # the canary of another test's gateway
+            return infer(network, batch)
         encoder.passes.append(len(batch.lengths))
         assert encoder.free.wait(60)
         return infer(network, batch)

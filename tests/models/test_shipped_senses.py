@@ -41,7 +41,7 @@ def test_a_new_sense_is_found_whatever_the_form_of_the_word(client):
     trap, wireless = old[1], new[2]
     assert (len(word.senses), trap != wireless) == (2, True)
     assert old.count(trap) + new.count(wireless) >= 22
-    assert (word.verdict, len(word.comparisons[0].gained)) == ("changed", 1)
+    assert (word.verdict, word.comparisons[0].lost) == ("changed", (trap,))
 
 
 def test_a_word_with_both_senses_in_both_periods_has_not_changed(client):

@@ -85,7 +85,9 @@ def test_usages_before_a_first_attestation_are_explained(show):
 def test_groups_differ_and_do_not_change(show):
     parties = ["Whig", "Tory", "Radical"]
     word = made_up_word(counts=((18, 2), (9, 9), (6, 14)), labels=parties, over_time=False)
-    page = show(word, compare={"column": "party", "values": parties}, where={"sex": ("F",)})
+    page = show(
+        word, periods=[], compare={"column": "party", "values": parties}, where={"sex": ("F",)}
+    )
     page.evaluate(OPEN_ALL.replace("'details'", "'article details'"))
     text = page.title() + page.locator("body").inner_text()
     assert page.title() == "Difference of meaning between 3 groups"
