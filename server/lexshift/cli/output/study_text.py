@@ -38,7 +38,7 @@ def print_study(ranked: Sequence[WordChange], record: RunRecord) -> None:
     if record.notices:
         _print_wrapped(" ".join(record.notices))
     for name in rows[0]:
-        if name in _LEGEND:
+        if name in _LEGEND and any(row[name] is not None for row in rows):
             print(f"{name}: {_LEGEND[name]}")
     if (share := share_over_line(ranked)) is not None:
         print(f"{share:.0%} of the ordinary words pass the line too.")
