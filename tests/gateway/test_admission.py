@@ -242,6 +242,23 @@ def test_a_stream_of_newcomers_does_not_starve_a_longer_call():
     asyncio.run(scenario())
 
 
+def test_work_that_goes_first_passes_only_its_own_callers_work():
+    async def scenario():
+        queue, order = FairQueue(1), []
+
+        async def job(name, first):
+            async def work():
+                order.append(name)
+
+            caller.set(name[0])
+            await queue.run(1, work, first)
+
+        await asyncio.gather(*(job(name, name == "a3") for name in ("a1", "b1", "a2", "a3")))
+        return order
+
+    assert asyncio.run(scenario()) == ["a1", "b1", "a3", "a2"]
+
+
 def test_a_stalled_upload_is_ended(gateway, monkeypatch):
     monkeypatch.setattr(limits, "UPLOAD_PAUSE_SECONDS", 0.2)
     silence = SimpleQueue()

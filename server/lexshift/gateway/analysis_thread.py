@@ -38,7 +38,11 @@ def wait_for(work: Callable[[], Awaitable[Result]]) -> Result:
 
 def checkpoint() -> None:
     """On an analysis thread, let other callers have their turn, and stop if the call has ended."""
-    wait_for(partial(asyncio.sleep, 0))
+    wait_for(_pause)
+
+
+async def _pause() -> None:
+    await asyncio.sleep(0)
 
 
 async def run_analysis(turns: FairQueue, analyse: Callable[[], Result]) -> Result:
@@ -73,8 +77,11 @@ async def run_analysis(turns: FairQueue, analyse: Callable[[], Result]) -> Resul
         return await requests.get()
 
     resume = threading.Thread(target=work, name="analysis", daemon=True).start
+    has_outputs = False
     try:
-        while request := await turns.run(1, partial(take_turn, resume)):
+        while request := await turns.run(1, partial(take_turn, resume), first=has_outputs):
+            # What the encoder has answered is finished first, or half-done calls would pile up.
+            has_outputs = request.work is not _pause
             resume = partial(request.answer.set_result, await request.work())
         return outcome.result()
     finally:

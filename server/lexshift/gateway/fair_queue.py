@@ -27,10 +27,16 @@ class FairQueue:
         # The caller whose turn is next comes first.
         self._waiting: dict[str, deque[tuple[int, asyncio.Future[None]]]] = {}
 
-    async def run(self, size: int, work: Callable[[], Coroutine[Any, Any, Result]]) -> Result:
-        """Cancelled while it waits, the work is dropped. Once started, it runs to its end."""
+    async def run(
+        self, size: int, work: Callable[[], Coroutine[Any, Any, Result]], first: bool = False
+    ) -> Result:
+        """Cancelled while it waits, the work is dropped. Once started, it runs to its end.
+
+        With `first` it goes before the same caller's other work, though never before another's.
+        """
         turn = asyncio.get_running_loop().create_future()
-        self._waiting.setdefault(caller.get(), deque()).append((size, turn))
+        pieces = self._waiting.setdefault(caller.get(), deque())
+        pieces.insert(0 if first else len(pieces), (size, turn))
         self.waiting += size
         self._give_turns()
         try:
