@@ -111,7 +111,7 @@ def _from_caller(
 ) -> PeriodSample:
     """Every usage is checked, but only those of the sample are tokenised whole."""
     forms: Counter[str] = Counter()
-    language = lemma_language(query.language) if query.language else None
+    language = lemma_language(query.language)
 
     def check(given: Usage | str) -> Usage:
         usage = marked_usage(given, term, query.language)

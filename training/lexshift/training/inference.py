@@ -48,9 +48,7 @@ class LocalModel:
 
     def vectors(self, usages: Sequence[Usage]) -> Outputs:
         """A bi-encoder's unit vector for each usage."""
-        sequences = [self.encoder.tokenizer.sequence(self._scorer.window(u)) for u in usages]
-        outputs = self.encoder.encode(sequences)
-        return np.array([outputs[each] for each in sequences])
+        return self._scorer.vectors([self._scorer.window(usage) for usage in usages])
 
     def pairs_across(self, earlier: Sequence[Usage], later: Sequence[Usage]) -> UsagePairs:
         """The pairs across two periods that the gateway would score with this model."""

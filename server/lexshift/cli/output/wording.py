@@ -35,11 +35,6 @@ def sense_titles(change: WordChange) -> list[str]:
     return titles
 
 
-def sense_title(change: WordChange, sense: int) -> str:
-    """What the sense at this position is called."""
-    return sense_titles(change)[sense]
-
-
 def author_of(quotation: Quotation) -> str | None:
     """The author that the document's metadata names, if any."""
     return _first_filled(quotation, _AUTHOR_COLUMNS)
