@@ -120,6 +120,15 @@ def test_a_bert_bundle_shares_executions_and_matches_in_process(through_triton, 
     assert blended.change == pytest.approx(local.change, abs=0.05)
 
 
+def test_words_of_one_sentence_share_its_tokens_and_match_in_process(through_triton, client):
+    pairs = [
+        (marked("The [bank] of the river gave way."), marked("The [bank] lent us money.")),
+        (marked("The bank of the [river] gave way."), marked("The bank lent us [money].")),
+    ]
+    alone = [next(client.score_pairs([pair])).score for pair in pairs]
+    assert scores_of(through_triton.score_pairs(pairs)) == pytest.approx(alone, abs=1e-3)
+
+
 def test_a_malformed_request_is_refused_alone(through_triton, server):
     list(through_triton.score_pairs(bank_pairs(1), model="cross"))
 

@@ -6,7 +6,7 @@ from lexshift.models.bundle import Bundle
 from lexshift.models.network import Network
 from lexshift.models.precision import Placement
 from lexshift.models.streams import Streams
-from lexshift.text.batch import Outputs, batches
+from lexshift.text.batch import Outputs, batches, in_sharing_order
 from lexshift.text.tokens import TokenSequence
 
 
@@ -29,7 +29,7 @@ class DirectEncoder:
     ) -> dict[TokenSequence, Outputs]:
         """Give the output row of each distinct sequence."""
         wanted = list(dict.fromkeys(sequences))
-        new = [sequence for sequence in wanted if sequence not in self._outputs]
+        new = in_sharing_order(each for each in wanted if each not in self._outputs)
         rows: list[Outputs] = []
         for batch in batches(new, self._streams.batch_tokens):
             rows.extend(self._streams.infer(self._network, batch))

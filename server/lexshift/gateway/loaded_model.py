@@ -15,7 +15,7 @@ from lexshift.gateway.fair_queue import Queues
 from lexshift.gateway.output_cache import OutputCache
 from lexshift.gateway.vector_cache import VectorCache
 from lexshift.models.bundle import Bundle
-from lexshift.text.batch import Outputs, batches
+from lexshift.text.batch import Outputs, batches, in_sharing_order
 from lexshift.text.errors import SetupError
 from lexshift.text.tokens import SpanTokenizer, TokenSequence
 
@@ -48,7 +48,7 @@ class LoadedModel:
         outputs = self.in_memory.get(model, wanted)
         missing = [sequence for sequence in wanted if sequence not in outputs]
         found = self.on_disk.get(model, missing) if self.on_disk else {}
-        if missing := [sequence for sequence in missing if sequence not in found]:
+        if missing := in_sharing_order(each for each in missing if each not in found):
             rows = wait_for(partial(self._run, missing, on_progress))
             fresh = dict(zip(missing, rows, strict=True))
             if self.on_disk:

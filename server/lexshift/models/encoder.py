@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from lexshift.models.attention import RowGroups, attend
 from lexshift.models.backbone import BackboneConfig
+from lexshift.models.layout import Layout, offsets_of
 from lexshift.text.batch import Batch
 
 # oneDNN keeps a kernel for every shape that it meets, which grows to gigabytes unless the row
@@ -79,33 +80,31 @@ class Transformer(nn.Module):
         Every size comes from the batch's own arrays, so nothing here waits for a GPU.
         """
         device = self.words.device
-        starts = np.cumsum(batch.lengths) - batch.lengths
-        positions = np.arange(len(batch.input_ids)) - np.repeat(starts, batch.lengths)
+        layout = Layout.of(batch)
         tokens = self.embedding_norm(
-            self.words[self._filled(batch.input_ids)]
-            + self.positions[self._filled(positions + self.config.first_position)]
+            self.words[self._filled(layout.ids)]
+            + self.positions[self._filled(layout.positions + self.config.first_position)]
             + self.segments[0]
         )
-
-        spans = (batch.targets + starts[:, None, None]).reshape(-1, 2)
-        pieces = self._filled(np.concatenate([np.arange(*span) for span in spans]))
-        piece_counts = batch.targets[..., 1] - batch.targets[..., 0]
-        groups = RowGroups.of(batch.lengths.tolist(), device)
-        by_sequence = RowGroups.of(piece_counts.sum(1).tolist(), device)
-        by_target = RowGroups.of(piece_counts.ravel().tolist(), device)
+        kept = self._filled(layout.kept)
+        groups = RowGroups.of(layout.lengths.tolist(), device)
+        kept_groups = RowGroups.of(layout.kept_counts.tolist(), device)
 
         states = []
         *inner_layers, last_layer = self.layers
         for number, layer in enumerate(inner_layers, start=1):
             tokens = layer(tokens, groups, slice(None), groups)
             if number in self.output_layers:
-                states.append(tokens[pieces])
+                states.append(tokens[kept])
         # Nothing reads the last layer's other rows, so they are not computed.
-        states.append(last_layer(tokens, groups, pieces, by_sequence))
+        states.append(last_layer(tokens, groups, kept, kept_groups))
 
-        stacked = torch.stack(states, dim=1)[: piece_counts.sum()]
-        pooled = torch.segment_reduce(stacked, self.pooling, offsets=by_target.offsets, unsafe=True)
-        return pooled.view(*piece_counts.shape, *pooled.shape[1:])
+        pieces, starts = (
+            torch.from_numpy(each).to(device, non_blocking=True)
+            for each in (layout.pieces, offsets_of(layout.piece_counts.ravel())[:-1])
+        )
+        pooled = functional.embedding_bag(pieces, torch.cat(states, 1), starts, mode=self.pooling)
+        return pooled.view(*layout.piece_counts.shape, len(states), -1)
 
     def _filled(self, indexes: NDArray[Any]) -> Tensor:
         step = _ROW_STEP if self.words.is_cpu else 1
