@@ -2,6 +2,7 @@
 
 import csv
 import random
+import re
 from collections import Counter
 from itertools import islice
 
@@ -10,6 +11,7 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from safetensors.torch import load_file
 from torch import nn
 
 from helpers.tiny_models import pair_recipe
@@ -23,18 +25,24 @@ from lexshift.training.data.held_out import held_out_words
 from lexshift.training.data.senses import TaggedUsage, noad_senses, read_own_senses
 from lexshift.training.data.texts import text_files
 from lexshift.training.distillation import Teacher, distillation_loss
-from lexshift.training.excerpts import Excerpt, excerpt_groups
+from lexshift.training.excerpts import Excerpt, excerpt_groups, in_one_form
 from lexshift.training.frozen import FrozenLinear
 from lexshift.training.group_sampler import GroupSampler
 from lexshift.training.inference import LocalModel
+from lexshift.training.learner import Learner, stored_name
 from lexshift.training.misreading import misread
 from lexshift.training.recipe import load_recipe
 from lexshift.training.sense_groups import pairs_in, sense_groups
+from lexshift.training.step_reader import StepReader
 from lexshift.training.train import train
 
 PAIR_STAGE = '{ loss = "ranking", data = { mcl-wic-english = 480 } }'
 UNSEEN = [[Usage(**vars(usage)) for usage in pair[:2]] for pair in judged_pairs(40, seed=7)]
 SAME = np.array([same for *_, same in judged_pairs(40, seed=7)])
+
+
+def word_of(usage):
+    return usage.text[usage.start : usage.end]
 
 
 def write_senses(path):
@@ -64,12 +72,16 @@ def test_a_table_of_senses_alone_teaches_them(from_senses):
     ] == 150 * 15
 
 
+def taught_stage(teacher, folder, groups, loss="ranking"):
+    usages = bank_usages(RIVER[:2], 400, 20) + bank_usages(MONEY[:2], 400, 21)
+    (folder / "text.txt").write_text("\n".join(usage.text for usage in usages))
+    lesson = f"teacher = '{teacher.folder}', text = {{ 'text.txt' = {groups} }}, misread = 0.01"
+    return PAIR_STAGE, f"{{ loss = '{loss}', distillation = {{ {lesson}, one_form = 0.5 }} }}"
+
+
 @pytest.mark.slow
 def test_plain_text_alone_passes_on_what_the_teacher_knows(from_senses, backbone, data, tmp_path):
-    usages = bank_usages(RIVER[:2], 200, 20) + bank_usages(MONEY[:2], 200, 21)
-    (tmp_path / "text.txt").write_text("\n".join(usage.text for usage in usages))
-    lesson = f"teacher = '{from_senses.folder}', text = {{ 'text.txt' = 'all' }}, misread = 0.01"
-    stage = (PAIR_STAGE, f"{{ epochs = 12, distillation = {{ {lesson} }} }}")
+    stage = taught_stage(from_senses, tmp_path, 120)
     theirs, errors = LocalModel(from_senses).similarities(UNSEEN), []
     for rate in ("1e-9", "1e-2"):
         recipe = load_recipe(pair_recipe(tmp_path, backbone, "bi-encoder", stage, ("1e-2", rate)))
@@ -78,6 +90,29 @@ def test_plain_text_alone_passes_on_what_the_teacher_knows(from_senses, backbone
     assert errors[1] < 0.6 * errors[0]
     assert student.seen_pairs() == from_senses.seen_pairs()
     assert {"senses.csv", "text.txt"} <= {each.name for each in student.manifest.training_data}
+
+
+@pytest.mark.slow
+def test_a_cross_encoder_learns_from_pairs_that_a_teacher_scores(
+    from_senses, backbone, data, tmp_path
+):
+    stage = taught_stage(from_senses, tmp_path, 130, "mse")
+    others = set(re.findall(r"\w+", (tmp_path / "text.txt").read_text())) - {"bank"}
+    only_bank = ("seed = 0", f"seed = 0\nheld_out = {sorted(others)}")
+    longer = ("loss = 'mse'", "loss = 'mse', epochs = 3")
+    recipe = load_recipe(pair_recipe(tmp_path, backbone, "cross-encoder", stage, only_bank, longer))
+    scores = LocalModel(train(recipe, lambda: data, tmp_path / "out").bundle).scores(UNSEEN)
+    assert scores[SAME].mean() - scores[~SAME].mean() > 0.8
+
+
+@pytest.mark.slow
+def test_a_cross_encoder_starts_from_the_adapters_of_a_bi_encoder(from_senses, backbone, tmp_path):
+    recipe = load_recipe(pair_recipe(tmp_path, backbone, "cross-encoder"))
+    learnt = Learner(recipe, Placement("cpu", "fp32"), from_senses).learnt()
+    stored = load_file(from_senses.folder / "weights.safetensors")
+    adapters = [name for name in learnt if "lora_B" in name]
+    assert adapters
+    assert all(torch.equal(learnt[n].half(), stored[stored_name(n)]) for n in adapters)
 
 
 @pytest.mark.slow
@@ -98,11 +133,6 @@ def test_a_continued_model_starts_where_the_other_ended(from_senses, backbone, d
     ("kind", "stage", "message"),
     [
         ("cross-encoder", "{ senses = { noad-senses = 9 } }", "senses are for a bi-encoder"),
-        (
-            "cross-encoder",
-            "{ distillation = { teacher = 'large', text = { ruslit = 9 } } }",
-            "distillation is for a bi-encoder",
-        ),
         ("bi-encoder", "{ senses = { wic = 9 } }", "the sets are noad-senses"),
         ("bi-encoder", "{ epochs = 2 }", "needs data, senses or distillation"),
     ],
@@ -157,6 +187,27 @@ def test_a_word_that_is_held_out_is_taught_in_none_of_its_forms():
     assert {"apples", "apple", "cat"} <= taught
     assert not taught & {"mice", "mouse", "12"}
     assert all(set.intersection(*(set(each.lemmas) for each in group)) for group in groups)
+
+
+def test_a_group_can_be_read_with_its_leading_word_in_one_form():
+    documents = [["Old mice ate apples here.", "A mouse, a cat and one apple."] * 12] * 3
+    groups = list(excerpt_groups(documents, "en", (), random.Random(0)))
+    assert any(len({word_of(each.usage) for each in group}) > 1 for group in groups)
+    for group in groups:
+        for before, after in zip(group, in_one_form(group), strict=True):
+            words = [before.text[a:b] for a, b in before.spans]
+            words[before.leading] = word_of(group[0].usage)
+            assert [after.text[a:b] for a, b in after.spans] == words
+
+
+def test_the_rows_of_sense_groups_follow_their_pairs(backbone, tmp_path):
+    usages = bank_usages(RIVER, 9, seed=1)
+    tagged = [TaggedUsage("bank", str(n % 2), Usage(**vars(u))) for n, u in enumerate(usages)]
+    architecture = load_recipe(pair_recipe(tmp_path, backbone, "bi-encoder")).architecture
+    reader = StepReader(architecture, SpanTokenizer(backbone / TOKENIZER_FILE))
+    read = reader.senses([tuple(tagged[:4]), tuple(tagged[4:])])
+    assert len(read.pairs) == 6 + 10
+    assert [tagged[row].usage for row in read.rows] == [u for p in read.pairs for u in p.usages]
 
 
 @settings(derandomize=True, max_examples=50)

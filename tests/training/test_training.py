@@ -84,7 +84,9 @@ def test_trained_exported_and_served_scores_agree(backbone, data, tmp_path, edit
     pairs = [[Usage(**vars(usage)) for usage in pair[:2]] for pair in UNSEEN]
     with torch.no_grad():
         one, other = (
-            training.learner(training.pack([JudgedPair("", *p[::order], 1) for p in pairs]))[:, 0]
+            training.learner(
+                training.reader.pairs([JudgedPair("", *p[::order], 1) for p in pairs]).batch
+            )[:, 0]
             for order in (1, -1)
         )
 
@@ -154,11 +156,16 @@ def test_runs_share_the_stages_that_they_have_in_common(
 
 @pytest.mark.parametrize(
     ("swap", "as_given", "swapped"),
-    [("never", [480], [0]), ("both", [480], [480]), ("random", range(200, 280), range(200, 280))],
+    [
+        ("swap = 'never'", [480], [0]),
+        ("swap = 'never', pair_repeats = 2", [960], [0]),
+        ("swap = 'both'", [480], [480]),
+        ("swap = 'random'", range(200, 280), range(200, 280)),
+    ],
 )
 @pytest.mark.slow
 def test_a_stage_swaps_its_pairs(backbone, data, tmp_path, monkeypatch, swap, as_given, swapped):
-    edit = ('"ranking"', f"'ce', swap = '{swap}'")
+    edit = ('"ranking"', f"'ce', {swap}")
     recipe = load_recipe(pair_recipe(tmp_path, backbone, "cross-encoder", edit))
     tokenizer, seen = SpanTokenizer(backbone / TOKENIZER_FILE), []
     curriculum = draw_curriculum(recipe, lambda: data, tokenizer)

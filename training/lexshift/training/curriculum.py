@@ -37,13 +37,16 @@ class Curriculum:
     calibration: Drawn
     words: list[GraphWord]  # for the word scorings
     sources: tuple[TrainingSource, ...]
+    own_senses: list[SenseGroup]  # those of the stages' groups that come from a user's tables
 
     @property
     def training(self) -> list[JudgedPair]:
-        """Every pair whose judgment the model learns."""
+        """Every pair whose judgment the model learns, and which a benchmark might hold.
+
+        None is drawn from the public sense corpus, whose pairs would add megabytes to a bundle.
+        """
         pairs = [pair for stage in self.stages for pair in stage.pairs]
-        groups = (group for stage in self.stages for group in stage.senses)
-        return pairs + [pair for group in groups for pair in pairs_in(group)]
+        return pairs + [pair for group in self.own_senses for pair in pairs_in(group)]
 
 
 def draw_curriculum(
@@ -67,9 +70,8 @@ def draw_curriculum(
     if 0 < len(pooled(calibration)) < _PAIRS_FOR_A_CALIBRATION:
         raise InputError(f"calibration needs {_PAIRS_FOR_A_CALIBRATION} pairs or more")
     words = sampler.words(recipe.word_scoring.data) if recipe.word_scoring else []
-    return Curriculum(
-        stages, calibration, words, _inherited(recipe) + sampler.sources + groups.sources
-    )
+    sources = _inherited(recipe) + sampler.sources + groups.sources
+    return Curriculum(stages, calibration, words, sources, groups.own_senses)
 
 
 def _inherited(recipe: PairRecipe) -> tuple[TrainingSource, ...]:

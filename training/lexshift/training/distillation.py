@@ -3,8 +3,7 @@
 Neither model marks a target, so one pass over an excerpt gives a vector for each of its words.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -16,32 +15,15 @@ from lexshift.models.bundle import Bundle
 from lexshift.models.manifest import PairManifest
 from lexshift.models.network import Network
 from lexshift.models.precision import Placement
-from lexshift.text.batch import Batch
+from lexshift.scoring.pairing import Scores
 from lexshift.text.errors import InputError
-from lexshift.text.tokens import SpanTokenizer
-from lexshift.training.excerpts import Excerpt
 from lexshift.training.recipe import reads_every_word
+from lexshift.training.step_reader import WordBatch
 
 # Errors between different words are small and mostly cancel, so they count for more.
 _ALL_WORDS_WEIGHT = 8.0
 # Brings the gradient to about the size of the ranking loss's, with which it shares an optimiser.
 _SCALE = 6.0
-
-
-def word_vectors(
-    encode: Callable[[Batch], Tensor], tokenizer: SpanTokenizer, excerpts: Sequence[Excerpt]
-) -> Tensor:
-    """A row for each taught word of each excerpt. `encode` gives a row for each target."""
-    sequences = [tokenizer.sequence(tokenizer.whole(each.text, each.spans)) for each in excerpts]
-    counts = np.array([len(each.targets) for each in sequences])
-    most = int(counts.max())
-    # A batch has as many targets in each sequence, so the opening token fills the gaps.
-    filled = [
-        replace(each, targets=each.targets + ((0, 1),) * (most - len(each.targets)))
-        for each in sequences
-    ]
-    is_word = np.arange(most) < counts[:, None]
-    return encode(Batch.pack(filled))[torch.from_numpy(is_word.ravel())]
 
 
 def each_target(network: Network, vectors: Tensor) -> Tensor:
@@ -54,24 +36,29 @@ class Teacher:
     """A finished bi-encoder, which is loaded when it is first asked."""
 
     def __init__(self, bundle: Bundle, placement: Placement) -> None:
-        if not reads_every_word(bundle.manifest_as(PairManifest).architecture):
+        manifest = bundle.manifest_as(PairManifest)
+        if not reads_every_word(manifest.architecture):
             raise InputError(
                 f"{bundle.name!r} cannot teach; choose a bi-encoder without markers, such as large"
             )
+        self.tokenizer = bundle.tokenizer()
+        self._calibration = manifest.calibration
         self._bundle = bundle
         self._placement = placement
 
     @cached_property
-    def _model(self) -> tuple[Network, SpanTokenizer]:
-        return Network.load(self._bundle, self._placement), self._bundle.tokenizer()
+    def _network(self) -> Network:
+        return Network.load(self._bundle, self._placement)
 
     @torch.no_grad()
-    def vectors(self, excerpts: Sequence[Excerpt]) -> Tensor:
-        """A unit vector for each taught word of each excerpt."""
-        network, tokenizer = self._model
-        return word_vectors(
-            lambda batch: each_target(network, network.encoder(batch)), tokenizer, excerpts
-        )
+    def vectors(self, words: WordBatch) -> Tensor:
+        """A unit vector for each word."""
+        return each_target(self._network, self._network.encoder(words.batch))[words.rows]
+
+    def scores(self, words: WordBatch) -> Scores:
+        """A score from 1 to 4 for the first two words, for the next two, and so on."""
+        vectors = self.vectors(words)
+        return self._calibration.apply((vectors[0::2] * vectors[1::2]).sum(1).cpu().numpy())
 
 
 def distillation_loss(student: Tensor, teacher: Tensor, lemmas: Sequence[str]) -> Tensor:
@@ -79,9 +66,11 @@ def distillation_loss(student: Tensor, teacher: Tensor, lemmas: Sequence[str]) -
 
     Only cosines are compared, so the two models may differ in width.
     """
-    names = np.array(lemmas)
-    same = torch.from_numpy((names[:, None] == names) & ~np.eye(len(names), dtype=bool))
-    within = _gaps(student, teacher)[same].sum() / same.sum().clamp(min=1)
+    numbers = torch.from_numpy(np.unique(lemmas, return_inverse=True)[1]).to(student.device)
+    same = (numbers[:, None] == numbers).fill_diagonal_(False)
+    # Each word counts alike, however often its lemma occurs in the batch.
+    weights = same / same.sum(1, keepdim=True).clamp(min=1)
+    within = (weights * _gaps(student, teacher)).sum() / weights.sum().clamp(min=1)
     # What all words of a batch share is their language and style, which is not worth teaching.
     overall = _gaps(*(functional.normalize(each - each.mean(0)) for each in (student, teacher)))
     loss: Tensor = _SCALE * (within + _ALL_WORDS_WEIGHT * overall.mean())

@@ -1,20 +1,22 @@
 """Cuts plain text into the excerpts that a teacher and its student both read."""
 
+import math
 import random
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from lexshift.corpus.words import NO_LANGUAGE, check_language, lemma, word_spans
 from lexshift.text.tokens import Span
-from lexshift.text.usage import plain_spelling
+from lexshift.text.usage import Usage, plain_spelling
 from lexshift.training.data.held_out import comparable
 from lexshift.training.data.texts import Paragraphs
 from lexshift.training.sense_groups import GROUP_SIZE
 
-_SIDE_WORDS = 10
-_LONGEST_EXCERPT = 250  # characters; a longer one is not running text
+# The least and the most. A model is asked about short clauses, windows and whole sentences.
+_SIDE_WORDS = (5, 22)
+_LONGEST_EXCERPT = 400  # characters; a longer one is not running text
 # The commonest lemmas are mostly function words, whose senses nobody studies.
 _FUNCTION_WORD_SHARE = 0.003
 # A word that only one or two documents use is likely to be a name.
@@ -28,9 +30,25 @@ class Excerpt:
     text: str
     spans: tuple[Span, ...]
     lemmas: tuple[str, ...]
+    leading: int = 0  # which of them the excerpt was cut around
+
+    @property
+    def usage(self) -> Usage:
+        """The word that the excerpt was cut around."""
+        return Usage(self.text, *self.spans[self.leading])
 
 
 ExcerptGroup = tuple[Excerpt, ...]
+
+
+def in_one_form(group: ExcerptGroup) -> Iterator[Excerpt]:
+    """The excerpts with their leading word spelt and inflected as it is in the first."""
+    form = group[0].text[slice(*group[0].spans[group[0].leading])]
+    for each in group:
+        start, end = each.spans[each.leading]
+        growth = len(form) - (end - start)
+        spans = ((a + growth * (a > start), b + growth * (b >= end)) for a, b in each.spans)
+        yield replace(each, text=each.text[:start] + form + each.text[end:], spans=tuple(spans))
 
 
 def excerpt_groups(
@@ -41,7 +59,7 @@ def excerpt_groups(
 ) -> Iterator[ExcerptGroup]:
     """Each group is cut around one word, so that the student sees its usages side by side.
 
-    No word leads two groups. Common words, which have more senses, tend to come first.
+    No usage leads two groups. Common words, which have more senses, lead more of them.
     """
 
     code = check_language(language or NO_LANGUAGE)
@@ -73,7 +91,8 @@ def excerpt_groups(
         paragraph = paragraph[skipped : start + 2 * _LONGEST_EXCERPT]
         spans = list(word_spans(paragraph, None))
         position = sum(begin < start - skipped for begin, _ in spans)
-        spans = spans[max(position - _SIDE_WORDS, 0) : position + _SIDE_WORDS + 1]
+        before, after = chooser.randint(*_SIDE_WORDS), chooser.randint(*_SIDE_WORDS)
+        spans = spans[max(position - before, 0) : position + after + 1]
         first = spans[0][0]
         kept = [(a - first, b - first, lemma_of(paragraph[a:b])) for a, b in spans]
         kept = [each for each in kept if each[2] in taught]
@@ -81,18 +100,20 @@ def excerpt_groups(
             paragraph[first : spans[-1][1] + 1].rstrip(),  # with the punctuation that follows
             tuple((start, end) for start, end, _ in kept),
             tuple(found for *_, found in kept),
+            sum(begin + first < start - skipped for begin, *_ in kept),
         )
 
-    leading = [
-        each
-        for each in by_count
-        if each in taught
-        and len(places[each]) >= GROUP_SIZE
-        and len(users[each]) >= min(_MIN_DOCUMENTS, number + 1)
-    ]
-    # A weighted shuffle (Efraimidis and Spirakis 2006).
-    leading.sort(key=lambda each: chooser.expovariate(len(places[each])))
-    for each in leading:
-        excerpts = (cut(*place) for place in chooser.sample(places[each], GROUP_SIZE))
-        if group := tuple(one for one in excerpts if len(one.text) <= _LONGEST_EXCERPT):
+    turns = []
+    for each in by_count:
+        if each in taught and len(users[each]) >= min(_MIN_DOCUMENTS, number + 1):
+            chooser.shuffle(places[each])
+            # A word's turns come at random, at a rate that grows with the root of its frequency.
+            time, rate = 0.0, math.sqrt(len(places[each]))
+            for end in range(GROUP_SIZE, len(places[each]) + 1, GROUP_SIZE):
+                time += chooser.expovariate(rate)
+                turns.append((time, places[each][end - GROUP_SIZE : end]))
+    for _, own in sorted(turns, key=lambda turn: turn[0]):
+        excerpts = (cut(*place) for place in own)
+        group = tuple(one for one in excerpts if len(one.text) <= _LONGEST_EXCERPT)
+        if len(group) > 1:
             yield group

@@ -34,6 +34,7 @@ class GroupSampler:
         self._unused_senses: dict[str, Iterator[SenseGroup]] = {}
         self._unused_excerpts: dict[str, Iterator[ExcerptGroup]] = {}
         self._sources: dict[str, TrainingSource] = {}
+        self.own_senses: list[SenseGroup] = []  # all that were drawn from a user's tables
 
     def senses(self, counts: Mapping[str, Count]) -> list[SenseGroup]:
         """So many groups from each sense-tagged corpus."""
@@ -41,7 +42,9 @@ class GroupSampler:
         for name, count in counts.items():
             corpus = find_sense_corpus(name)
             unused = self._unused_senses.setdefault(name, self._sense_groups(name))
-            drawn += self._take(name, corpus, unused, count)
+            groups = self._take(name, corpus, unused, count)
+            drawn += groups
+            self.own_senses += [] if corpus.language else groups
         return drawn
 
     def excerpts(self, counts: Mapping[str, Count]) -> list[list[ExcerptGroup]]:

@@ -41,7 +41,9 @@ class Learner(nn.Module):
         torch.manual_seed(recipe.seed)
         self._placement = placement
         self._has_vectors = recipe.architecture.has_vectors
-        self._is_continued = start is not None
+        self._has_finished_head = False
+        # A batch of one language, or of a few words, would skew the head's statistics.
+        self.keeps_statistics = False
         self.network = Network(Backbone(recipe.backbone), recipe.architecture)
         if recipe.adapter:
             self._add_adapters(recipe.adapter)
@@ -68,8 +70,7 @@ class Learner(nn.Module):
             disable_input_dtype_casting(self.network),
         ):
             vectors = self.network.encoder(batch)
-        if self._is_continued:
-            # The head keeps its statistics, which a batch of one language would skew.
+        if self._has_finished_head or self.keeps_statistics:
             self.network.head.eval()
         outputs: Tensor = (
             each_target(self.network, vectors) if self._has_vectors else self.network.head(vectors)
@@ -101,6 +102,9 @@ class Learner(nn.Module):
         manifest, own = start.manifest_as(PairManifest), self.learnt()
         weights = load_file(start.folder / WEIGHTS_FILE)
         weights.pop(SEEN_TENSOR, None)
+        self._has_finished_head = manifest.architecture.kind == recipe.architecture.kind
+        if not self._has_finished_head:
+            weights = {name: each for name, each in weights.items() if not name.startswith("head.")}
         given = {name: weights.pop(stored_name(name), None) for name in own}
         # Adapters that the bundle lacks start at zero, so a recipe may adapt more layers.
         found = {name: tensor for name, tensor in given.items() if tensor is not None}

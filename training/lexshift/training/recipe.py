@@ -99,6 +99,9 @@ class Distillation(Section):
     teacher: str  # a shipped model's name, or a bundle's folder
     text: dict[TextCorpusName, Count] = Field(min_length=1)  # groups of excerpts from each corpus
     misread: Share = 0.0  # of the letters that the student reads, on average
+    # The share of groups whose leading word the teacher reads in one form, so that the student
+    # learns to look past inflection and spelling.
+    one_form: Share = 0.0
 
 
 class Stage(Section):
@@ -109,6 +112,7 @@ class Stage(Section):
     distillation: Distillation | None = None
     loss: Literal["ce", "mse", "mse+", "ranking"] = "ranking"
     epochs: PositiveInt = 1
+    pair_repeats: PositiveInt = 1  # in each epoch, since judged pairs are scarcer than plain text
     swap: Literal["both", "random", "never"] = "random"  # the order of a pair's usages
     negatives: Literal["up-to-2", "below-3"] = "up-to-2"  # graded pairs under `ce`
     ranking_sharpness: PositiveFloat = 10.0
@@ -182,10 +186,9 @@ class PairRecipe(_Recipe):
             raise ValueError("start_from and optimiser.int8 need [adapter]")
         if any(stage.senses for stage in self.stages) and not self.architecture.has_vectors:
             raise ValueError("senses are for a bi-encoder")
-        if any(stage.distillation for stage in self.stages) and not reads_every_word(
-            self.architecture
-        ):
-            raise ValueError("distillation is for a bi-encoder with mean pooling and no markers")
+        can_be_taught = reads_every_word(self.architecture) or not self.architecture.has_vectors
+        if any(stage.distillation for stage in self.stages) and not can_be_taught:
+            raise ValueError("distillation into a bi-encoder needs mean pooling and no markers")
         trained_on = {name for stage in self.stages for name in stage.data}
         for stage in self.stages:
             if stage.stopping and STOPPING_SETS[stage.stopping.metric] in trained_on:

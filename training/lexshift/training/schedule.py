@@ -31,7 +31,7 @@ class SenseStep:
 
 @dataclass(frozen=True)
 class DistillationStep:
-    """A batch of excerpts from one corpus. It is half as large, since two models read it."""
+    """A batch of excerpts from one corpus, with about as many usages as a batch of pairs."""
 
     groups: list[ExcerptGroup]
 
@@ -44,11 +44,10 @@ def plan_stage(recipe: PairRecipe, number: int, data: StageData, processes: int)
     stage, size = recipe.stages[number], recipe.optimiser.batch_pairs
     shuffler = random.Random(f"{recipe.seed} {number}")
     pairs = [pair for pair in data.pairs if has_target(pair, stage)]
-    sense_size = max(2 * size // GROUP_SIZE, processes)
-    text_size = max(size // GROUP_SIZE, processes)
+    group_count = max(2 * size // GROUP_SIZE, processes)
     wanted = [(len(pairs), size, "pairs")] if stage.data else []
-    wanted += [(len(data.senses), sense_size, "sense groups")] if stage.senses else []
-    wanted += [(len(groups), text_size, "groups of one text") for groups in data.excerpts]
+    wanted += [(len(data.senses), group_count, "sense groups")] if stage.senses else []
+    wanted += [(len(groups), group_count, "groups of one text") for groups in data.excerpts]
     for count, least, what in wanted:
         if count < least:
             raise InputError(f"stage {number + 1} has {count} {what}, fewer than one batch")
@@ -56,11 +55,15 @@ def plan_stage(recipe: PairRecipe, number: int, data: StageData, processes: int)
     steps: list[Step] = []
     for _ in range(stage.epochs):
         kinds: list[list[Step]] = [
-            [*map(PairStep, _batches(_ordered(pairs, stage, shuffler), size, shuffler))],
-            [*map(SenseStep, _batches(data.senses, sense_size, shuffler))],
+            [
+                PairStep(batch)
+                for _ in range(stage.pair_repeats)
+                for batch in _batches(_ordered(pairs, stage, shuffler), size, shuffler)
+            ],
+            [*map(SenseStep, _batches(data.senses, group_count, shuffler))],
             _in_turn(
                 [
-                    [*map(DistillationStep, _batches(groups, text_size, shuffler))]
+                    [*map(DistillationStep, _batches(groups, group_count, shuffler))]
                     for groups in data.excerpts
                 ]
             ),

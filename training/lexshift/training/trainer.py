@@ -2,38 +2,44 @@
 
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import torch
 from accelerate import Accelerator
 from accelerate.utils import broadcast_object_list
 from torch import Tensor
+from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from lexshift.models.bundle import find_bundle
 from lexshift.models.precision import Placement, can_run
 from lexshift.scoring.calibration import SENSE_BOUNDARY
-from lexshift.text.batch import Batch
 from lexshift.text.errors import InputError
-from lexshift.text.tokens import SpanTokenizer, Window
-from lexshift.text.usage import Usage
+from lexshift.text.tokens import SpanTokenizer
 from lexshift.training.checkpoint import Checkpoint
 from lexshift.training.curriculum import Curriculum
 from lexshift.training.data.judged import JudgedPair
-from lexshift.training.distillation import Teacher, distillation_loss, word_vectors
-from lexshift.training.excerpts import ExcerptGroup
+from lexshift.training.distillation import Teacher, distillation_loss
 from lexshift.training.learner import Learner
 from lexshift.training.losses import stage_loss
 from lexshift.training.metrics import sense_accuracy, spearman
-from lexshift.training.misreading import misread
 from lexshift.training.optimiser import make_optimiser, set_learning_rate
 from lexshift.training.recipe import PairRecipe, Stage
 from lexshift.training.schedule import DistillationStep, PairStep, SenseStep, Step, plan_stage
-from lexshift.training.sense_groups import SenseGroup, pairs_in
 from lexshift.training.stage_cache import StageCache, stage_digests
+from lexshift.training.step_reader import (
+    JudgedBatch,
+    StepReader,
+    TaughtPairs,
+    TaughtWords,
+    TokenisedStep,
+)
 
 _SECONDS_PER_CHECKPOINT = 60
+_TOKENISING_PROCESSES = 3  # for a GPU, which takes a step faster than one core can tokenise it
 
 
 class Trainer:
@@ -45,7 +51,7 @@ class Trainer:
         if recipe.optimiser.batch_pairs < 2 * accelerator.num_processes:
             raise InputError("optimiser.batch_pairs must give each process two pairs or more")
         self._recipe = recipe
-        self._tokenizer = tokenizer
+        self.reader = StepReader(recipe.architecture, tokenizer)
         self._accelerator = accelerator
         placement = Placement.for_training(str(accelerator.device))
         # Where there is a GPU or bf16, int8 would gain nothing.
@@ -88,6 +94,8 @@ class Trainer:
         self, state: Checkpoint, steps: list[Step], dev: list[JudgedPair], path: Path
     ) -> None:
         stage, settings = self._recipe.stages[state.stage], self._recipe.optimiser
+        has_groups = bool(stage.senses or stage.distillation)
+        self.learner.keeps_statistics = has_groups and state.stage > 0
         optimiser = make_optimiser(self.learner.network, settings)
         if state.optimiser:
             optimiser.load_state_dict(state.optimiser)
@@ -95,7 +103,7 @@ class Trainer:
         check_at = {-(-len(steps) * (check + 1) // checks) for check in range(checks)}
         saved_at, processes = time.monotonic(), self._accelerator.num_processes
         progress = tqdm(
-            steps[state.step :],
+            self._tokenised(steps, state),
             f"stage {state.stage + 1} of {len(self._recipe.stages)}"
             + (f", in {processes} processes" if processes > 1 else ""),
             total=len(steps),
@@ -122,22 +130,43 @@ class Trainer:
                 self._save(state, path)
                 saved_at = time.monotonic()
 
-    def _step(
-        self, step: Step, stage: Stage, optimiser: torch.optim.Optimizer, state: Checkpoint
-    ) -> float:
-        rank = self._accelerator.process_index
-        share = slice(rank, None, self._accelerator.num_processes)
-        # So that a resumed run drops out the same units, and misreads the same letters.
-        seed = hash((self._recipe.seed, state.stage, state.step, rank))
-        torch.manual_seed(seed)
-        self._model.train()
+    def _tokenised(self, steps: list[Step], state: Checkpoint) -> Iterable[TokenisedStep]:
+        """The stage's remaining steps."""
+        on_gpu = self._accelerator.device.type == "cuda"
+        return DataLoader(
+            [*enumerate(steps)][state.step :],  # type: ignore[arg-type]
+            batch_size=None,
+            collate_fn=partial(self._tokenise, state.stage),
+            num_workers=_TOKENISING_PROCESSES if on_gpu else 0,
+            multiprocessing_context="fork" if on_gpu else None,  # or each would copy the model
+        )
+
+    def _tokenise(self, stage: int, numbered: tuple[int, Step]) -> TokenisedStep:
+        """This process's share of a step."""
+        number, step = numbered
+        share = slice(self._accelerator.process_index, None, self._accelerator.num_processes)
         match step:
             case PairStep(pairs):
-                loss = self._pair_loss(pairs[share], stage)
+                return self.reader.pairs(pairs[share])
             case SenseStep(groups):
-                loss = self._sense_loss(groups[share], stage)
+                return self.reader.senses(groups[share])
             case DistillationStep(groups):
-                loss = self._distillation_loss(groups[share], stage, random.Random(seed))
+                lesson = self._recipe.stages[stage].distillation
+                assert lesson
+                teacher = self._teachers[lesson.teacher].tokenizer
+                chooser = random.Random(self._seed(stage, number))
+                return self.reader.excerpts(groups[share], lesson, teacher, chooser)
+
+    def _seed(self, stage: int, step: int) -> int:
+        """So that a resumed run drops out the same units, and misreads the same letters."""
+        return hash((self._recipe.seed, stage, step, self._accelerator.process_index))
+
+    def _step(
+        self, step: TokenisedStep, stage: Stage, optimiser: torch.optim.Optimizer, state: Checkpoint
+    ) -> float:
+        torch.manual_seed(self._seed(state.stage, state.step))
+        self._model.train()
+        loss = self._loss(step, stage)
         self._accelerator.backward(loss)
         torch.nn.utils.clip_grad_norm_(
             self.learner.parameters(), self._recipe.optimiser.max_gradient_norm
@@ -148,30 +177,22 @@ class Trainer:
             raise InputError("the loss is no longer a number; lower optimiser.learning_rate")
         return loss.item()
 
-    def _pair_loss(self, pairs: list[JudgedPair], stage: Stage) -> Tensor:
-        outputs = self.learner.compare(self._model(self.pack(pairs)), stage.loss != "ranking")
-        return stage_loss(outputs, pairs, stage)
+    def _loss(self, step: TokenisedStep, stage: Stage) -> Tensor:
+        match step:
+            case JudgedBatch(batch, pairs, rows):
+                outputs = self.learner.compare(self._model(batch)[rows], stage.loss != "ranking")
+                return stage_loss(outputs, pairs, stage)
+            case TaughtWords(student, shown, lemmas):
+                taught = self._teacher(stage).vectors(shown)
+                return distillation_loss(self._model(student.batch)[student.rows], taught, lemmas)
+            case TaughtPairs(batch, shown, pairs):
+                scored = zip(pairs, self._teacher(stage).scores(shown), strict=True)
+                pairs = [replace(pair, label=float(score)) for pair, score in scored]
+                return self._loss(JudgedBatch(batch, pairs, slice(None)), stage)
 
-    def _sense_loss(self, groups: list[SenseGroup], stage: Stage) -> Tensor:
-        """The stage's loss over every pair within each group. Each usage is encoded once."""
-        usages = [each.usage for group in groups for each in group]
-        sequences = [self._tokenizer.sequence(self._window(usage)) for usage in usages]
-        pairs = [pair for group in groups for pair in pairs_in(group)]
-        rows = [usages.index(usage) for pair in pairs for usage in pair.usages]
-        vectors = self._model(Batch.pack(sequences))[rows]
-        return stage_loss(self.learner.compare(vectors, stage.loss != "ranking"), pairs, stage)
-
-    def _distillation_loss(
-        self, groups: list[ExcerptGroup], stage: Stage, chooser: random.Random
-    ) -> Tensor:
+    def _teacher(self, stage: Stage) -> Teacher:
         assert stage.distillation
-        clean = [excerpt for group in groups for excerpt in group]
-        # Half stay clean, so that the student does not come to expect slips.
-        rates = (0, 2 * stage.distillation.misread)
-        spoilt = [misread(excerpt, chooser.choice(rates), chooser) for excerpt in clean]
-        taught = self._teachers[stage.distillation.teacher].vectors(clean)
-        lemmas = [lemma for excerpt in clean for lemma in excerpt.lemmas]
-        return distillation_loss(word_vectors(self._model, self._tokenizer, spoilt), taught, lemmas)
+        return self._teachers[stage.distillation.teacher]
 
     def _measure(self, dev: list[JudgedPair]) -> float:
         """Accuracy on binary pairs, and Spearman on graded ones."""
@@ -180,7 +201,9 @@ class Trainer:
         with torch.no_grad():
             outputs = torch.cat(
                 [
-                    self.learner.compare(self.learner(self.pack(dev[n : n + size])), True)
+                    self.learner.compare(
+                        self.learner(self.reader.pairs(dev[n : n + size]).batch), True
+                    )
                     for n in range(0, len(dev), size)
                 ]
             )
@@ -190,16 +213,6 @@ class Trainer:
         if dev[0].binary:
             return sense_accuracy(predicted + SENSE_BOUNDARY, labels)
         return spearman(predicted, labels)
-
-    def pack(self, pairs: Sequence[JudgedPair]) -> Batch:
-        """The sequences that the model reads for these pairs, each pair in the order given."""
-        join = self._recipe.architecture.pairing(self._tokenizer).join
-        return Batch.pack(
-            [each for pair in pairs for each in join(*map(self._window, pair.usages))]
-        )
-
-    def _window(self, usage: Usage) -> Window:
-        return self._tokenizer.window(usage, self._recipe.architecture.window_format)
 
     def _save(self, state: Checkpoint, path: Path) -> None:
         if self._accelerator.is_main_process:

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from lexshift.training.data.senses import TaggedUsage, noad_senses, read_own_senses
+from lexshift.training.data.senses import TaggedUsage, noad_senses, noad_text, read_own_senses
 from lexshift.training.data.sets import OWN_CREDIT, OWN_LICENCE
 from lexshift.training.data.texts import Paragraphs, eltec, ruslit, text_files
 
@@ -40,6 +40,7 @@ TEXT_CORPORA = {
     "eltec-pl": _eltec("pl", "pol"),
     "eltec-pt": _eltec("pt", "por"),
     "eltec-sv": _eltec("sv", "swe"),
+    "noad-text": Corpus(noad_text, "en", "CC BY 4.0", "Yuan et al. 2016"),
     "ruslit": Corpus(ruslit, "ru", "public domain", "RusLit"),
 }
 

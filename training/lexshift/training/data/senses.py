@@ -12,6 +12,7 @@ from lexshift.corpus.readers.table import TableRow, read_table
 from lexshift.text.errors import InputError
 from lexshift.text.usage import Usage, word_span
 from lexshift.training.data.files import require
+from lexshift.training.data.texts import Paragraphs
 
 NOAD_ARCHIVE = "word_sense_disambigation_corpora.zip"  # as its authors spell it
 
@@ -38,16 +39,27 @@ def noad_files(folder: Path) -> Iterator[bytes]:
 def noad_senses(data: Path) -> Iterator[TaggedUsage]:
     """SemCor and MASC, tagged with the senses of the New Oxford American Dictionary."""
     for content in noad_files(data / "noad-senses"):
-        sentence: list[ElementTree.Element] = []
-        for token in ElementTree.fromstring(content):
-            if token.get("break_level") in _ENDS_A_SENTENCE:
-                yield from _tagged_in(sentence)
-                sentence = []
-            sentence.append(token)
-        yield from _tagged_in(sentence)
+        for _, tagged in _sentences(content):
+            yield from tagged
 
 
-def _tagged_in(sentence: list[ElementTree.Element]) -> Iterator[TaggedUsage]:
+def noad_text(data: Path) -> Iterator[Paragraphs]:
+    """The same documents without their tags: American English of many genres, from 1961 on."""
+    for content in noad_files(data / "noad-senses"):
+        yield [text for text, _ in _sentences(content)]
+
+
+def _sentences(content: bytes) -> Iterator[tuple[str, list[TaggedUsage]]]:
+    sentence: list[ElementTree.Element] = []
+    for token in ElementTree.fromstring(content):
+        if token.get("break_level") in _ENDS_A_SENTENCE:
+            yield _joined(sentence)
+            sentence = []
+        sentence.append(token)
+    yield _joined(sentence)
+
+
+def _joined(sentence: list[ElementTree.Element]) -> tuple[str, list[TaggedUsage]]:
     text, tagged = "", []
     for token in sentence:
         if text and token.get("break_level") != "NO_BREAK":
@@ -55,8 +67,10 @@ def _tagged_in(sentence: list[ElementTree.Element]) -> Iterator[TaggedUsage]:
         start, text = len(text), text + token.attrib["text"]
         if "sense" in token.attrib:
             tagged.append((token.attrib, start, len(text)))
-    for tag, start, end in tagged:
-        yield TaggedUsage(tag["lemma"], tag["sense"], Usage(text, start, end), tag["pos"])
+    return text, [
+        TaggedUsage(tag["lemma"], tag["sense"], Usage(text, start, end), tag["pos"])
+        for tag, start, end in tagged
+    ]
 
 
 def read_own_senses(path: Path) -> Iterator[TaggedUsage]:
