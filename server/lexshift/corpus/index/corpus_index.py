@@ -14,12 +14,13 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
+from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
 from lexshift.corpus.index.layout import Layout
 from lexshift.corpus.index.migration import migrate_format_1
 from lexshift.corpus.index.schema import DOCUMENT_ORDER, FORMAT_VERSION, is_index
-from lexshift.corpus.index.search import Hits, Term, search
+from lexshift.corpus.index.search import Hits, Matches, Term, search
 from lexshift.corpus.index.selection import OUTSIDE, Selected, Selection, select
 from lexshift.corpus.index.storage import DamagedIndexError, checked_format, open_read_only
 from lexshift.corpus.index.stored_lexicon import StoredLexicon
@@ -41,6 +42,9 @@ from lexshift.text.usage import Usage
 MAX_CONTEXT_SENTENCES = 20
 
 _REMEMBERED_SELECTIONS = 4
+# A study counts a word, samples it and takes its frequency, which should be one search.
+_REMEMBERED_MATCHES_BYTES = 32 * 2**20
+_BYTES_PER_SEARCH = 4000  # of the arrays' headers and the forms' names
 _USAGES_PER_BATCH = 500
 # A concordance is sorted by the nearest few words on one side.
 _SORTED_WORDS = 3
@@ -125,6 +129,8 @@ class CorpusIndex:
         self.documents, self.words = len(self._layout.ids), int(self._layout.words.sum())
         self.select = lru_cache(_REMEMBERED_SELECTIONS)(self._select)
         self.vocabulary = lru_cache(_REMEMBERED_SELECTIONS)(self._vocabulary)
+        remembered = LRUCache[object, Matches](_REMEMBERED_MATCHES_BYTES, _bytes_of)
+        self._matches = cached(remembered, lock=self._lock)(self._search)
 
     def close(self) -> None:
         """Release the file."""
@@ -140,8 +146,7 @@ class CorpusIndex:
     ) -> list[Found]:
         """Count a word in each subcorpus, and sample up to `size` usages there; None takes all."""
         selected = self.select(selection)
-        with self._database():
-            hits, doubtful = search(term, self._lexicon)
+        hits, doubtful = self._matches(term)
         subcorpora = selected.subcorpora[hits.sentences]
         is_copy = self._are_copies(hits, selected)
 
@@ -179,8 +184,7 @@ class CorpusIndex:
         if not 0 <= context <= MAX_CONTEXT_SENTENCES:
             raise InputError(f"the context must be from 0 to {MAX_CONTEXT_SENTENCES} sentences")
         selected = self.select(selection)
-        with self._database():
-            hits = search(term, self._lexicon).taken
+        hits = self._matches(term).taken
         is_copy = self._are_copies(hits, selected)
         is_inside = selected.subcorpora[hits.sentences] != OUTSIDE
         order = np.flatnonzero(is_inside & (keep_copies | ~is_copy))
@@ -195,6 +199,10 @@ class CorpusIndex:
             map(hits.form_names.__getitem__, hits.forms.tolist()),
             is_copy[order].tolist(),
         )
+
+    def _search(self, term: Term) -> Matches:
+        with self._database():
+            return search(term, self._lexicon)
 
     def _are_copies(self, hits: Hits, selected: Selected) -> NDArray[np.bool_]:
         """Which hits repeat an earlier one of their subcorpus."""
@@ -292,6 +300,10 @@ def _open(path: Path) -> sqlite3.Connection:
     except sqlite3.DatabaseError as error:
         raise SetupError(f"could not convert {path} in the temporary folder: {error}") from error
     return database
+
+
+def _bytes_of(matches: Matches) -> int:
+    return _BYTES_PER_SEARCH + sum(column.nbytes for hits in matches for column in hits.columns)
 
 
 def _neighbours(usage: Usage, side: ConcordanceOrder) -> list[str]:
