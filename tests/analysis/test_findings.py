@@ -267,6 +267,20 @@ def test_a_word_that_one_period_lacks_has_attestations(study):
     assert 1950 <= bank.senses[0].first_attestation.year < bank.senses[0].last_attestation.year
 
 
+def test_many_periods_need_few_permutations_for_their_verdict(scholar):
+    periods = [(year, year + 19) for year in range(1700, 2000, 20)]
+    word = scholar.word_change("bank", periods, group_by="document", **OPTIONS)
+    across = [each for each in word.comparisons if each.earlier < "1900" <= each.later]
+    assert {each.verdict for each in across} == {"changed"}
+    assert min(each.p_value for each in across) == 1 / 2000 > 1 / word.method.permutations
+
+
+def test_a_lone_finding_among_many_tests_gets_the_permutations_that_it_needs(scholar):
+    words = [*ORDINARY, *FILLER.split()[:60], "bank"]
+    *_, bank = scholar.compare_words(words, PERIODS, **OPTIONS)
+    assert (bank.verdict, bank.comparisons[0].p_value) == ("changed", 1 / 5000)
+
+
 def test_a_scan_finds_the_word(scholar):
     words = scholar.scan(PERIODS, candidates=5, **OPTIONS)
     assert [word.word for word in words if word.verdict == "changed"] == ["bank"]
@@ -298,6 +312,7 @@ def test_a_lemma_that_joins_two_words_is_flagged_and_not_scanned(index, learnt, 
         (lambda c: c.compare_words(["bank"], {"a": [], "b": []}), "each period's years"),
         (lambda c: c.compare_words(["bank"], PERIODS, senses={"bench": {}}), "words of the call"),
         (lambda c: c.scan(PERIODS, candidates=0), "from 1 to 2,000 candidates"),
+        (lambda c: c.scan(PERIODS, min_usages=7), "at least 8 usages"),
         (lambda c: c.scan(PERIODS, sample_size="all"), "takes a sample"),
         (lambda c: c.scan([(1, 2), (3, 4)], **OPTIONS), "no word is frequent enough"),
         (lambda c: c.word_change("a", PERIODS, word_scoring="max", **OPTIONS), "use one of mean"),

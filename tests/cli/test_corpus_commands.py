@@ -7,6 +7,8 @@ from collections import Counter
 
 import pytest
 
+from helpers.corpora import FILLER, write_turnover
+
 PERIODS = ("--periods", "1800-1899,1900-1999")
 
 
@@ -149,7 +151,26 @@ def test_a_scan_compares_groups(json_of, library, tiny, tmp_path):
     options = ("--candidates", 2, "--sample-size", 6, "--model", tiny.folder)
     rows = json_of("scan", tmp_path / "all.csv", *scope, *options)["results"]
     assert [(row["earlier"], row["later"]) for row in rows] == [("A", "B")] * 2
-    assert all(10 <= row["earlier_found"] < 40 for row in rows)
+    # A document has each word of the filler twice, and any other word once.
+    assert all(10 <= row["earlier_found"] / (1 + (row["word"] in FILLER)) < 40 for row in rows)
+
+
+@pytest.mark.slow
+def test_a_scan_lists_the_new_and_gone_words_in_every_output(lexshift, json_of, tiny, tmp_path):
+    table, report = tmp_path / "words.csv", tmp_path / "report.html"
+    command = ("scan", write_turnover(tmp_path / "texts.csv"), "--language", "en")
+    command += ("--periods", "1800-1899,1900-1999", "--candidates", 1, "--model", tiny.folder)
+    status, out, notes = lexshift(*command, "--new-and-gone", table, "--report", report)
+    assert status == 0, notes
+    assert "New in 1900-1999:\n  radio 101\n\nGone after 1800-1899:\n  musket 99\n" in out
+    assert all(text in report.read_text() for text in ("Gone after", "musket", "A binomial test"))
+    with table.open(encoding="utf-8-sig", newline="") as file:
+        rows = [(row["word"], row["period"], row["found"]) for row in csv.DictReader(file)]
+    assert {("radio", "1800-1899", "1"), ("radio", "1900-1999", "100")} < set(rows)
+    # The table is ours, so a second run may replace it.
+    listed = json_of(*command, "--new-and-gone", table)["new_and_gone"]
+    assert rows == [(w["word"], p["label"], str(p["found"])) for w in listed for p in w["periods"]]
+    assert "--new-and-gone must name" in lexshift(*command, "--new-and-gone", report)[2]
 
 
 @pytest.mark.parametrize("measure", [None, "compare", "shift", "sense_change"])

@@ -44,6 +44,11 @@ def test_a_scan_is_repeated_from_its_results(json_of, library, tiny, tmp_path):
     first = json_of("scan", library, *PERIODS, "--candidates", 3, "--sample-size", 6, *model)
     (tmp_path / "results.json").write_text(json.dumps(first))
     assert json_of("replay", tmp_path / "results.json", library, *model) == first
+    assert (first["run"]["format_version"], first["run"]["settings"].pop("min_usages")) == (3, 9)
+    # Format 2 had no such setting, and searched fewer words.
+    (tmp_path / "old.json").write_text(json.dumps(first["run"] | {"format_version": 2}))
+    repeated = json_of("replay", tmp_path / "old.json", library, *model)
+    assert repeated["words"][0]["method"]["min_usages"] == 16
 
 
 @pytest.mark.slow
@@ -85,7 +90,7 @@ def test_a_record_that_cannot_be_repeated_says_why(lexshift, record, speeches):
     assert "give its bundle's folder" in lexshift("replay", record, speeches)[2]
     edit(record, settings={"rank_by": "luck"})
     assert "is damaged" in lexshift("replay", record, speeches)[2]
-    edit(record, format_version=3)
+    edit(record, format_version=4)
     assert "newer lexshift" in lexshift("replay", record, speeches)[2]
 
 

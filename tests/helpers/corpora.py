@@ -73,5 +73,25 @@ def write_speeches(path):
     return path
 
 
+def write_turnover(path):
+    """A table of two centuries, in which 50 authors each have four texts and one party.
+
+    `musket` goes in 1900 and `radio` comes, while `crown` is the Tories' word. `Edison` comes too,
+    as a name, `zeppelin` as one text's burst, and `hobby` in the texts of four authors.
+    """
+    generator, rows = random.Random(0), []
+    for year in range(1800, 2000):
+        author = year // 4
+        words = ["radio" if year >= 1900 or year == 1803 else "musket", *ORDINARY[:3]]
+        words += ["crown"] * (author % 2) + ["Edison"] * (year >= 1900)
+        words += ["zeppelin"] * 60 * (year == 1930) + ["hobby"] * (1940 <= year < 1956)
+        sentences = [topic_sentence(generator, word, ORDINARY[3:]) for word in words]
+        text = ".\n\n".join([*sentences, " ".join(generator.sample(FILLER.split() * 3, 300))])
+        rows.append([year, f"author {author}", ["Whig", "Tory"][author % 2], text])
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([["year", "author", "party", "text"], *rows])
+    return path
+
+
 def words_of(found):
     return [hit.usage.text[hit.usage.start : hit.usage.end] for hit in found.sample]

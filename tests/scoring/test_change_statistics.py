@@ -5,9 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexshift.scoring.change import Change, pooled_change
+from lexshift.scoring.change import Change, PooledChange
 from lexshift.scoring.pair_means import PairMeans
-from lexshift.scoring.resampling import Design, Sources, permutations_for
+from lexshift.scoring.resampling import (
+    Design,
+    Sources,
+    first_permutations,
+    further_permutations,
+    permutations_for,
+)
 from lexshift.scoring.turning_point import turning_point
 from lexshift.scoring.verdict import q_values
 
@@ -32,7 +38,7 @@ def test_a_replaced_sense():
     assert [each.value for each in vars(means).values()] == [4, 4, 1, 3]
     assert (change.value, design.uses_runs) == (1, False)
     assert change.p_value(0, 999) < 0.005
-    assert pooled_change(1 + 3 * same(senses), design, 0).value > 0.85
+    assert PooledChange(1 + 3 * same(senses), design).value > 0.85
 
 
 def test_a_word_that_is_ambiguous_in_both_periods_has_low_compare_and_no_change():
@@ -165,6 +171,17 @@ def test_the_order_of_the_periods_does_not_matter(earlier, later, seed):
 @given(st.integers(1, 1200))
 def test_there_are_enough_permutations_for_a_q_value(tests):
     assert tests / (permutations_for(tests) + 1) <= 0.05 / 2
+
+
+@given(strong=st.integers(1, 600), others=st.integers(0, 600))
+def test_strong_findings_are_significant_at_a_cost_that_grows_with_the_tests(strong, others):
+    tests = strong + others
+    done = first_permutations(tests)
+    spent = strong * done
+    while more := further_permutations([1 / (done + 1)] * strong + [0.5] * others, done, tests):
+        done, spent = more, spent + strong * more
+    assert tests / strong / (done + 1) <= 0.05 / 2
+    assert spent <= 2000 * tests + 4000 * strong + 1000
 
 
 def test_q_values_against_worked_values():

@@ -13,7 +13,9 @@ from lexshift.client._results import (
     ModelInfo,
     ModelStamp,
     PairResult,
+    PeriodCount,
     Similarities,
+    WordTurnover,
 )
 from lexshift.client._word_change import (
     Comparison,
@@ -44,6 +46,7 @@ __all__ = [
     "ModelInfo",
     "ModelStamp",
     "PairResult",
+    "PeriodCount",
     "PeriodSummary",
     "Quotation",
     "Sense",
@@ -53,4 +56,5 @@ __all__ = [
     "Tls",
     "Usage",
     "WordChange",
+    "WordTurnover",
 ]

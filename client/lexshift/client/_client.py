@@ -26,6 +26,7 @@ from lexshift.client._results import (
     FormCounts,
     ModelInfo,
     PairResult,
+    WordTurnover,
 )
 from lexshift.client._streaming import exchange
 from lexshift.client._word_change import WordChange
@@ -183,15 +184,32 @@ class Client:
         periods: CorpusPeriods,
         *,
         candidates: int | None = None,
+        min_usages: int | None = None,
         **options: Unpack[StudyOptions],
     ) -> list[WordChange]:
         """Choose the likeliest words on a third of the documents, and test them on the rest.
 
-        The same call goes on from where an interrupted one stopped.
+        A word is searched if two periods each have `min_usages` of it, which is 9 by default. The
+        same call goes on from where an interrupted one stopped.
         """
-        request = self._study_request(api.ScanRequest, periods, options, candidates=candidates)
+        request = self._study_request(
+            api.ScanRequest, periods, options, candidates=candidates, min_usages=min_usages
+        )
         results = self._results(self._stub.Scan, lambda: request, options)
         return [_responses.read_word_change(result, {}) for result in results]
+
+    def new_and_gone_words(
+        self, periods: CorpusPeriods, *, group_by: str | None = None, timeout: float | None = None
+    ) -> list[WordTurnover]:
+        """List the words that come or go between the periods, the surest first.
+
+        A scan cannot see them, since one side has too few usages to compare. No model is needed.
+        """
+        request = _study_requests.write_request(
+            api.NewAndGoneWordsRequest, periods, group_by=group_by
+        )
+        responses = self._stream(self._stub.NewAndGoneWords, request, timeout)
+        return [_responses.read(word, WordTurnover) for each in responses for word in each.words]
 
     def concordance(
         self,

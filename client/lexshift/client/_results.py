@@ -133,3 +133,31 @@ class FormCounts:
     copies: int
     """Usages that were set aside as reprints, near-copies or boilerplate."""
     corpus: CorpusStamp
+
+
+@dataclass(frozen=True)
+class PeriodCount:
+    """How often a word occurs in one period."""
+
+    label: str
+    found: int
+    per_million: float | None
+    documents: int
+    """The documents that have the word, or the groups where those are the evidence."""
+
+
+@dataclass(frozen=True)
+class WordTurnover:
+    """A word that one side of a comparison all but lacks."""
+
+    word: str
+    status: str
+    """`new` if the earlier side lacks the word, and `gone` if the later one does."""
+    earlier: str
+    """The last period before the word came or went, or the first of two groups."""
+    later: str
+    """The first period after that, or the second group."""
+    periods: tuple[PeriodCount, ...]
+    p_value: float
+    q_value: float
+    """The false discovery rate over the whole vocabulary, which is under 0.05."""

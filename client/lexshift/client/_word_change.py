@@ -190,6 +190,8 @@ class Method:
     """The words of a scan's first pass."""
     divided_documents: bool
     """Whether a scan had so few documents that parts of the same ones chose and tested words."""
+    min_usages: int | None = None
+    """The usages that a word needed in each of two periods for a scan to search it."""
 
 
 @dataclass(frozen=True, repr=False)

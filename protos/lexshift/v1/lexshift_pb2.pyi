@@ -687,6 +687,7 @@ class ScanRequest(_message.Message):
     SAMPLE_SIZE_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     OPTIONS_FIELD_NUMBER: _builtins.int
+    MIN_USAGES_FIELD_NUMBER: _builtins.int
     candidates: _builtins.int
     """How many words to test: by default 50."""
     model: _builtins.str
@@ -695,6 +696,8 @@ class ScanRequest(_message.Message):
     """Usages for each period in the test: by default 50."""
     seed: _builtins.int
     """Decides the division of the documents too."""
+    min_usages: _builtins.int
+    """The usages that a word needs in each of two periods: at least 8, and by default 9."""
     @_builtins.property
     def periods(self) -> _containers.RepeatedCompositeFieldContainer[Global___Period]:
         """Two or more, which select from the corpus."""
@@ -712,17 +715,22 @@ class ScanRequest(_message.Message):
         sample_size: _builtins.int | None = ...,
         seed: _builtins.int = ...,
         options: Global___Options | None = ...,
+        min_usages: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_candidates", b"_candidates", "_sample_size", b"_sample_size", "candidates", b"candidates", "options", b"options", "sample_size", b"sample_size"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_candidates", b"_candidates", "_min_usages", b"_min_usages", "_sample_size", b"_sample_size", "candidates", b"candidates", "min_usages", b"min_usages", "options", b"options", "sample_size", b"sample_size"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_candidates", b"_candidates", "_sample_size", b"_sample_size", "candidates", b"candidates", "model", b"model", "options", b"options", "periods", b"periods", "sample_size", b"sample_size", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_candidates", b"_candidates", "_min_usages", b"_min_usages", "_sample_size", b"_sample_size", "candidates", b"candidates", "min_usages", b"min_usages", "model", b"model", "options", b"options", "periods", b"periods", "sample_size", b"sample_size", "seed", b"seed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__candidates: _TypeAlias = _typing.Literal["candidates"]  # noqa: Y015
     _WhichOneofArgType__candidates: _TypeAlias = _typing.Literal["_candidates", b"_candidates"]  # noqa: Y015
+    _WhichOneofReturnType__min_usages: _TypeAlias = _typing.Literal["min_usages"]  # noqa: Y015
+    _WhichOneofArgType__min_usages: _TypeAlias = _typing.Literal["_min_usages", b"_min_usages"]  # noqa: Y015
     _WhichOneofReturnType__sample_size: _TypeAlias = _typing.Literal["sample_size"]  # noqa: Y015
     _WhichOneofArgType__sample_size: _TypeAlias = _typing.Literal["_sample_size", b"_sample_size"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__candidates) -> _WhichOneofReturnType__candidates | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__min_usages) -> _WhichOneofReturnType__min_usages | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__sample_size) -> _WhichOneofReturnType__sample_size | None: ...
 
@@ -1050,10 +1058,11 @@ class Method(_message.Message):
     GROUP_BY_FIELD_NUMBER: _builtins.int
     ALL_USAGES_FIELD_NUMBER: _builtins.int
     CHANGE_THRESHOLD_FIELD_NUMBER: _builtins.int
+    MIN_USAGES_FIELD_NUMBER: _builtins.int
     sample_size: _builtins.int
     """The most usages of a period."""
     permutations: _builtins.int
-    """Behind each p-value."""
+    """The most behind any p-value."""
     bootstraps: _builtins.int
     """Behind each interval."""
     tests: _builtins.int
@@ -1072,6 +1081,8 @@ class Method(_message.Message):
     """The `change` from which a significant difference in senses is called "changed". Where no
     sense is gained or lost, it takes twice as much.
     """
+    min_usages: _builtins.int
+    """In a scan, the usages that a word needed in each of two periods."""
     def __init__(
         self,
         *,
@@ -1084,17 +1095,22 @@ class Method(_message.Message):
         group_by: _builtins.str | None = ...,
         all_usages: _builtins.bool = ...,
         change_threshold: _builtins.float = ...,
+        min_usages: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_group_by", b"_group_by", "_searched_words", b"_searched_words", "group_by", b"group_by", "searched_words", b"searched_words"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_group_by", b"_group_by", "_min_usages", b"_min_usages", "_searched_words", b"_searched_words", "group_by", b"group_by", "min_usages", b"min_usages", "searched_words", b"searched_words"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_group_by", b"_group_by", "_searched_words", b"_searched_words", "all_usages", b"all_usages", "bootstraps", b"bootstraps", "change_threshold", b"change_threshold", "divided_documents", b"divided_documents", "group_by", b"group_by", "permutations", b"permutations", "sample_size", b"sample_size", "searched_words", b"searched_words", "tests", b"tests"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_group_by", b"_group_by", "_min_usages", b"_min_usages", "_searched_words", b"_searched_words", "all_usages", b"all_usages", "bootstraps", b"bootstraps", "change_threshold", b"change_threshold", "divided_documents", b"divided_documents", "group_by", b"group_by", "min_usages", b"min_usages", "permutations", b"permutations", "sample_size", b"sample_size", "searched_words", b"searched_words", "tests", b"tests"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__group_by: _TypeAlias = _typing.Literal["group_by"]  # noqa: Y015
     _WhichOneofArgType__group_by: _TypeAlias = _typing.Literal["_group_by", b"_group_by"]  # noqa: Y015
+    _WhichOneofReturnType__min_usages: _TypeAlias = _typing.Literal["min_usages"]  # noqa: Y015
+    _WhichOneofArgType__min_usages: _TypeAlias = _typing.Literal["_min_usages", b"_min_usages"]  # noqa: Y015
     _WhichOneofReturnType__searched_words: _TypeAlias = _typing.Literal["searched_words"]  # noqa: Y015
     _WhichOneofArgType__searched_words: _TypeAlias = _typing.Literal["_searched_words", b"_searched_words"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__group_by) -> _WhichOneofReturnType__group_by | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__min_usages) -> _WhichOneofReturnType__min_usages | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__searched_words) -> _WhichOneofReturnType__searched_words | None: ...
 
@@ -2068,6 +2084,144 @@ class FormCounts(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__per_million) -> _WhichOneofReturnType__per_million | None: ...
 
 Global___FormCounts: _TypeAlias = FormCounts  # noqa: Y015
+
+@_typing.final
+class NewAndGoneWordsRequest(_message.Message):
+    """Asks which words one side of a comparison all but lacks."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PERIODS_FIELD_NUMBER: _builtins.int
+    GROUP_BY_FIELD_NUMBER: _builtins.int
+    group_by: _builtins.str
+    """As in Options."""
+    @_builtins.property
+    def periods(self) -> _containers.RepeatedCompositeFieldContainer[Global___Period]:
+        """Two or more, which select from the corpus."""
+
+    def __init__(
+        self,
+        *,
+        periods: _abc.Iterable[Global___Period] | None = ...,
+        group_by: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["group_by", b"group_by", "periods", b"periods"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NewAndGoneWordsRequest: _TypeAlias = NewAndGoneWordsRequest  # noqa: Y015
+
+@_typing.final
+class NewAndGoneWordsResponse(_message.Message):
+    """The next words of the list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def words(self) -> _containers.RepeatedCompositeFieldContainer[Global___WordTurnover]:
+        """The surest first."""
+
+    def __init__(
+        self,
+        *,
+        words: _abc.Iterable[Global___WordTurnover] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NewAndGoneWordsResponse: _TypeAlias = NewAndGoneWordsResponse  # noqa: Y015
+
+@_typing.final
+class WordTurnover(_message.Message):
+    """A word that has under 5 usages on one side, and on the other at least 10, at ten times the rate.
+    In a series of periods, the sides are all before a boundary and all after it.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORD_FIELD_NUMBER: _builtins.int
+    STATUS_FIELD_NUMBER: _builtins.int
+    EARLIER_FIELD_NUMBER: _builtins.int
+    LATER_FIELD_NUMBER: _builtins.int
+    PERIODS_FIELD_NUMBER: _builtins.int
+    P_VALUE_FIELD_NUMBER: _builtins.int
+    Q_VALUE_FIELD_NUMBER: _builtins.int
+    word: _builtins.str
+    """The word's lemma."""
+    status: _builtins.str
+    """"new" if the earlier side lacks the word, and "gone" if the later one does."""
+    earlier: _builtins.str
+    """The label of the last period before the boundary, or of the first of two groups."""
+    later: _builtins.str
+    """The label of the first period after the boundary, or of the second group."""
+    p_value: _builtins.float
+    """The chance that so many of the documents or groups that have the word lie on one side."""
+    q_value: _builtins.float
+    """The false discovery rate over the whole vocabulary, which is under 0.05."""
+    @_builtins.property
+    def periods(self) -> _containers.RepeatedCompositeFieldContainer[Global___PeriodCount]:
+        """One for each period, in the order of `WordChangeResult.periods`."""
+
+    def __init__(
+        self,
+        *,
+        word: _builtins.str = ...,
+        status: _builtins.str = ...,
+        earlier: _builtins.str = ...,
+        later: _builtins.str = ...,
+        periods: _abc.Iterable[Global___PeriodCount] | None = ...,
+        p_value: _builtins.float = ...,
+        q_value: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["earlier", b"earlier", "later", b"later", "p_value", b"p_value", "periods", b"periods", "q_value", b"q_value", "status", b"status", "word", b"word"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WordTurnover: _TypeAlias = WordTurnover  # noqa: Y015
+
+@_typing.final
+class PeriodCount(_message.Message):
+    """How often a word occurs in one period."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LABEL_FIELD_NUMBER: _builtins.int
+    FOUND_FIELD_NUMBER: _builtins.int
+    PER_MILLION_FIELD_NUMBER: _builtins.int
+    DOCUMENTS_FIELD_NUMBER: _builtins.int
+    label: _builtins.str
+    """The period's label."""
+    found: _builtins.int
+    """The word's usages, without copies."""
+    per_million: _builtins.float
+    """Absent for a period without words."""
+    documents: _builtins.int
+    """The documents that have the word, or the groups where those are the evidence."""
+    def __init__(
+        self,
+        *,
+        label: _builtins.str = ...,
+        found: _builtins.int = ...,
+        per_million: _builtins.float | None = ...,
+        documents: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_per_million", b"_per_million", "per_million", b"per_million"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_per_million", b"_per_million", "documents", b"documents", "found", b"found", "label", b"label", "per_million", b"per_million"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__per_million: _TypeAlias = _typing.Literal["per_million"]  # noqa: Y015
+    _WhichOneofArgType__per_million: _TypeAlias = _typing.Literal["_per_million", b"_per_million"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__per_million) -> _WhichOneofReturnType__per_million | None: ...
+
+Global___PeriodCount: _TypeAlias = PeriodCount  # noqa: Y015
 
 @_typing.final
 class CompareContextsRequest(_message.Message):

@@ -70,6 +70,11 @@ class LexshiftServiceStub:
                 request_serializer=lexshift_dot_v1_dot_lexshift__pb2.CountFormsRequest.SerializeToString,
                 response_deserializer=lexshift_dot_v1_dot_lexshift__pb2.CountFormsResponse.FromString,
                 _registered_method=True)
+        self.NewAndGoneWords = channel.unary_stream(
+                '/lexshift.v1.LexshiftService/NewAndGoneWords',
+                request_serializer=lexshift_dot_v1_dot_lexshift__pb2.NewAndGoneWordsRequest.SerializeToString,
+                response_deserializer=lexshift_dot_v1_dot_lexshift__pb2.NewAndGoneWordsResponse.FromString,
+                _registered_method=True)
         self.CompareContexts = channel.stream_stream(
                 '/lexshift.v1.LexshiftService/CompareContexts',
                 request_serializer=lexshift_dot_v1_dot_lexshift__pb2.CompareContextsRequest.SerializeToString,
@@ -133,6 +138,14 @@ class LexshiftServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def NewAndGoneWords(self, request, context):
+        """Lists the words of the server's corpus that are new or gone between periods, the surest first,
+        in chunks. It needs no model.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CompareContexts(self, request_iterator, context):
         """Tells how similar two words are in each of two passages. Each request gets one response, in
         order.
@@ -178,6 +191,11 @@ def add_LexshiftServiceServicer_to_server(servicer, server):
                     servicer.CountForms,
                     request_deserializer=lexshift_dot_v1_dot_lexshift__pb2.CountFormsRequest.FromString,
                     response_serializer=lexshift_dot_v1_dot_lexshift__pb2.CountFormsResponse.SerializeToString,
+            ),
+            'NewAndGoneWords': grpc.unary_stream_rpc_method_handler(
+                    servicer.NewAndGoneWords,
+                    request_deserializer=lexshift_dot_v1_dot_lexshift__pb2.NewAndGoneWordsRequest.FromString,
+                    response_serializer=lexshift_dot_v1_dot_lexshift__pb2.NewAndGoneWordsResponse.SerializeToString,
             ),
             'CompareContexts': grpc.stream_stream_rpc_method_handler(
                     servicer.CompareContexts,
@@ -375,6 +393,33 @@ class LexshiftService:
             '/lexshift.v1.LexshiftService/CountForms',
             lexshift_dot_v1_dot_lexshift__pb2.CountFormsRequest.SerializeToString,
             lexshift_dot_v1_dot_lexshift__pb2.CountFormsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def NewAndGoneWords(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/lexshift.v1.LexshiftService/NewAndGoneWords',
+            lexshift_dot_v1_dot_lexshift__pb2.NewAndGoneWordsRequest.SerializeToString,
+            lexshift_dot_v1_dot_lexshift__pb2.NewAndGoneWordsResponse.FromString,
             options,
             channel_credentials,
             insecure,

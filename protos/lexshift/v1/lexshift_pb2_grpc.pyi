@@ -53,6 +53,10 @@ class LexshiftServiceStub:
     """Lists every usage of a word in the server's corpus, in chunks. It needs no model."""
     CountForms: _grpc.UnaryStreamMultiCallable[_lexshift_pb2.CountFormsRequest, _lexshift_pb2.CountFormsResponse]
     """Counts each form of a word in each period of the server's corpus. It needs no model."""
+    NewAndGoneWords: _grpc.UnaryStreamMultiCallable[_lexshift_pb2.NewAndGoneWordsRequest, _lexshift_pb2.NewAndGoneWordsResponse]
+    """Lists the words of the server's corpus that are new or gone between periods, the surest first,
+    in chunks. It needs no model.
+    """
     CompareContexts: _grpc.StreamStreamMultiCallable[_lexshift_pb2.CompareContextsRequest, _lexshift_pb2.CompareContextsResponse]
     """Tells how similar two words are in each of two passages. Each request gets one response, in
     order.
@@ -83,6 +87,10 @@ class LexshiftServiceAsyncStub(LexshiftServiceStub):
     """Lists every usage of a word in the server's corpus, in chunks. It needs no model."""
     CountForms: _aio.UnaryStreamMultiCallable[_lexshift_pb2.CountFormsRequest, _lexshift_pb2.CountFormsResponse]  # type: ignore[assignment]
     """Counts each form of a word in each period of the server's corpus. It needs no model."""
+    NewAndGoneWords: _aio.UnaryStreamMultiCallable[_lexshift_pb2.NewAndGoneWordsRequest, _lexshift_pb2.NewAndGoneWordsResponse]  # type: ignore[assignment]
+    """Lists the words of the server's corpus that are new or gone between periods, the surest first,
+    in chunks. It needs no model.
+    """
     CompareContexts: _aio.StreamStreamMultiCallable[_lexshift_pb2.CompareContextsRequest, _lexshift_pb2.CompareContextsResponse]  # type: ignore[assignment]
     """Tells how similar two words are in each of two passages. Each request gets one response, in
     order.
@@ -152,6 +160,16 @@ class LexshiftServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_lexshift_pb2.CountFormsResponse], _abc.AsyncIterator[_lexshift_pb2.CountFormsResponse]]:
         """Counts each form of a word in each period of the server's corpus. It needs no model."""
+
+    @_abc_1.abstractmethod
+    def NewAndGoneWords(
+        self,
+        request: _lexshift_pb2.NewAndGoneWordsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_lexshift_pb2.NewAndGoneWordsResponse], _abc.AsyncIterator[_lexshift_pb2.NewAndGoneWordsResponse]]:
+        """Lists the words of the server's corpus that are new or gone between periods, the surest first,
+        in chunks. It needs no model.
+        """
 
     @_abc_1.abstractmethod
     def CompareContexts(

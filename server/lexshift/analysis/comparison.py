@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from lexshift.analysis.encoded_word import EncodedWord
 from lexshift.analysis.results import Comparison, Quotation
 from lexshift.analysis.word_senses import WordSenses
-from lexshift.scoring.change import MIN_USAGES, Change, pooled_change
+from lexshift.scoring.change import MIN_USAGES, Change, PooledChange
 from lexshift.scoring.pair_means import PairMeans
+from lexshift.scoring.pairing import Scores
 from lexshift.scoring.resampling import Design
 from lexshift.scoring.sampling import MIN_DOCUMENTS
 from lexshift.scoring.shares import new_senses, sense_change, share_differs
@@ -30,8 +31,13 @@ def measure(
     periods: tuple[int, int],
     permutations: int,
     quote: Callable[[int], Quotation],
+    word_score: Callable[[Scores, tuple[int, int]], float] | None = None,
 ) -> Measurement:
-    """Compute every figure of one comparison. `quote` takes a position in the word's usages."""
+    """Compute every figure of one comparison.
+
+    `quote` takes a position in the word's usages. `word_score` takes the table of scores, and is
+    given where that score is not the plain mean.
+    """
     first, second = (word.samples[period] for period in periods)
     comparison = Comparison(first.period.label, second.period.label)
     if not word.has_enough(*periods):
@@ -64,7 +70,7 @@ def measure(
         )
     else:
         # Sampled pairs were chosen by period, so their periods cannot be permuted for a p-value.
-        estimates["change"] = pooled_change(scores, design, word.seed)
+        estimates["change"] = PooledChange(scores, design).estimate(word.seed)
 
     for name, estimate in estimates.items():
         if estimate:
@@ -75,12 +81,25 @@ def measure(
     comparison = replace(
         comparison,
         p_value=p_value,
-        word_score=comparison.compare,
+        word_score=word_score(scores, periods) if word_score else comparison.compare,
         few_documents=design.uses_runs,
         earlier_quotation=quote(paired[earlier]),
         later_quotation=quote(paired[len(first.paired) + later]),
     )
     return Measurement(comparison, shortage, share_moved)
+
+
+def retest(
+    measured: Measurement,
+    word: EncodedWord,
+    senses: WordSenses,
+    periods: tuple[int, int],
+    permutations: int,
+) -> Measurement:
+    """Give a comparison a finer p-value, from more permutations."""
+    change = Change(senses.sharing(word.paired(*periods)), word.design(*periods))
+    p_value = change.p_value(word.seed, permutations)
+    return replace(measured, comparison=replace(measured.comparison, p_value=p_value))
 
 
 def _shortage(word: EncodedWord, periods: tuple[int, int], design: Design) -> str | None:

@@ -8,6 +8,7 @@ from lexshift.analysis.quotations import last_year, shortened_metadata
 from lexshift.analysis.results import CorpusStamp, FormCounts, ListedUsage
 from lexshift.corpus.index.corpus_index import ConcordanceOrder, CorpusIndex
 from lexshift.corpus.index.search import Term
+from lexshift.scoring.shares import rate_per_million
 
 
 def list_usages(
@@ -35,7 +36,7 @@ def count_forms(term: Term, query: Query, corpus: CorpusIndex) -> list[FormCount
             label=period.label,
             words=words,
             found=own.forms.total(),
-            per_million=1e6 * own.forms.total() / words if words else None,
+            per_million=rate_per_million(own.forms.total(), words),
             forms=dict(own.forms),
             forms_not_taken=commonest(own.forms_not_taken),
             copies=own.copies,

@@ -14,6 +14,7 @@ from lexshift.scoring.change import MIN_USAGES
 from lexshift.scoring.pairing import Pairs, Scores
 from lexshift.scoring.resampling import Design
 from lexshift.scoring.sampling import Numbers
+from lexshift.scoring.senses import score_table
 from lexshift.text.batch import Outputs
 
 
@@ -28,8 +29,10 @@ class EncodedWord:
         query: Query,
         on_progress: OnProgress | None = None,
         with_senses: bool = True,
+        min_usages: int = MIN_USAGES,
     ) -> None:
         self.word, self.samples, self.scorer, self.seed = word, samples, scorer, query.seed
+        self._min_usages = min_usages
         self.usages = [usage for sample in samples for usage in sample.usages]
         ends = [0, *accumulate(len(sample.usages) for sample in samples)]
         # The part of `usages` that belongs to each period.
@@ -66,7 +69,7 @@ class EncodedWord:
 
     def has_enough(self, *periods: int) -> bool:
         """Tell whether each of these periods has enough usages to speak for it."""
-        return all(len(self.samples[period].usages) >= MIN_USAGES for period in periods)
+        return all(len(self.samples[period].usages) >= self._min_usages for period in periods)
 
     def paired(self, *periods: int) -> Numbers:
         """Give the positions in `usages` of those that a comparison of these periods pairs."""
@@ -81,7 +84,7 @@ class EncodedWord:
         """Give the table of scores between a comparison's usages, with NaN for unscored pairs."""
         if self._vectors is not None:
             vectors = self._vectors[self.paired(earlier, later)]
-            return self.scorer.manifest.calibration.apply((vectors @ vectors.T).astype(np.float64))
+            return score_table(vectors, self.scorer.manifest.calibration)
         windows = [each.window for each in self._paired_usages(earlier, later)]
         pairs = self._pairs(self.scorer, earlier, later)
         table = np.full((len(windows), len(windows)), np.nan)
@@ -89,14 +92,23 @@ class EncodedWord:
         table[pairs[:, 0], pairs[:, 1]] = table[pairs[:, 1], pairs[:, 0]] = scores
         return table
 
-    def scores_across(self, scorer: PairScorer, earlier: int, later: int) -> Scores:
-        """Give the scores of the pairs that span two periods, by this word's model or a partner."""
-        boundary, pairs = len(self.samples[earlier].paired), self._pairs(scorer, earlier, later)
-        pairs = pairs[(pairs[:, 0] < boundary) & (pairs[:, 1] >= boundary)]
-        if scorer is self.scorer:
-            return self.scores(earlier, later)[pairs[:, 0], pairs[:, 1]]
-        usages = self._paired_usages(earlier, later)
-        return scorer.scores([scorer.window(each.usage) for each in usages], pairs)
+    def scores_across(
+        self, table: Scores, partners: Sequence[PairScorer], earlier: int, later: int
+    ) -> list[Scores]:
+        """Give the scores of the pairs that span two periods, from `table` and by each partner."""
+        boundary, usages = len(self.samples[earlier].paired), self._paired_usages(earlier, later)
+
+        def across(scorer: PairScorer) -> Pairs:
+            pairs = self._pairs(scorer, earlier, later)
+            return pairs[(pairs[:, 0] < boundary) & (pairs[:, 1] >= boundary)]
+
+        return [
+            table[tuple(across(self.scorer).T)],
+            *(
+                each.scores([each.window(u.usage) for u in usages], across(each))
+                for each in partners
+            ),
+        ]
 
     def _paired_usages(self, earlier: int, later: int) -> list[SampledUsage]:
         return [self.usages[position] for position in self.paired(earlier, later)]

@@ -43,6 +43,7 @@ class Method:
     tests: int = 0
     searched_words: int | None = None
     divided_documents: bool = False
+    min_usages: int | None = None
 
 
 @dataclass(frozen=True)
@@ -190,3 +191,26 @@ class FormCounts:
     forms_not_taken: Mapping[str, int]
     copies: int
     corpus: CorpusStamp
+
+
+@dataclass(frozen=True)
+class PeriodCount:
+    """How often, and in how many documents or groups, a word occurs in one period."""
+
+    label: str
+    found: int
+    per_million: float | None
+    documents: int
+
+
+@dataclass(frozen=True)
+class WordTurnover:
+    """A word that is new or gone."""
+
+    word: str
+    status: str
+    earlier: str
+    later: str
+    periods: tuple[PeriodCount, ...]
+    p_value: float
+    q_value: float = 1.0

@@ -11,7 +11,7 @@ from lexshift.analysis.pair_scorer import PairScorer
 from lexshift.analysis.progress import Progress
 from lexshift.analysis.query import Period, Query
 from lexshift.analysis.results import LeftOut
-from lexshift.corpus.index.corpus_index import CorpusIndex, DatedUsage
+from lexshift.corpus.index.corpus_index import CorpusIndex, DatedUsage, Found
 from lexshift.corpus.index.search import Term
 from lexshift.corpus.locate import locate
 from lexshift.corpus.readers.rows import column_name
@@ -66,16 +66,27 @@ def gather_samples(
     """Sample a word in each period of a query."""
     if corpus is None:
         return [_from_caller(term, query, period, scorer, progress) for period in query.periods]
+    size = None if query.all_usages else query.size
+    found = corpus.find(term, query.selection, size, query.sampling)
+    return read_found(found, query, corpus, scorer.window, progress)
+
+
+def read_found(
+    found: Sequence[Found],
+    query: Query,
+    corpus: CorpusIndex,
+    window: Callable[[Usage], Window],
+    progress: Progress,
+) -> list[PeriodSample]:
+    """Tokenise the samples that the corpus gave for a query."""
     is_grouped = grouping_column(query, corpus) is not None
 
     def read(hit: DatedUsage) -> SampledUsage:
         group = hit.group if is_grouped else None
-        window = scorer.window(hit.usage)
-        return SampledUsage(hit.usage, window, hit.document, group, hit.years, hit.metadata)
+        tokens = window(hit.usage)
+        return SampledUsage(hit.usage, tokens, hit.document, group, hit.years, hit.metadata)
 
     samples = []
-    size = None if query.all_usages else query.size
-    found = corpus.find(term, query.selection, size, query.sampling)
     documents = corpus.select(query.selection).document_counts
     for period, own, count in zip(query.periods, found, documents, strict=True):
         usages, left_out = _read_each(read, [*enumerate(own.sample)], progress)

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from lexshift.analysis.attestations import with_attestations
-from lexshift.analysis.comparison import Measurement, measure
+from lexshift.analysis.comparison import Measurement, measure, retest
 from lexshift.analysis.concordance import corpus_stamp
 from lexshift.analysis.context_statistics import function_words, surroundings_of
 from lexshift.analysis.encoded_word import EncodedWord
@@ -25,7 +25,14 @@ from lexshift.analysis.word_senses import WordSenses
 from lexshift.corpus.index.corpus_index import CorpusIndex
 from lexshift.corpus.index.search import Term
 from lexshift.corpus.words import lemma, lemma_language
-from lexshift.scoring.resampling import BOOTSTRAPS, permutations_for
+from lexshift.scoring.pairing import Scores
+from lexshift.scoring.resampling import (
+    BOOTSTRAPS,
+    first_permutations,
+    further_permutations,
+    is_settled,
+    permutations_for,
+)
 from lexshift.scoring.word_scoring import MEAN
 
 
@@ -54,7 +61,7 @@ class Study:
         self.query, self.scorer = query, scorer
         self.corpus = corpus if query.subcorpora else None
         self.progress = progress or Progress()
-        self._scorers = [scorer, *partners]
+        self._partners = partners
         self._language = self.corpus.language if self.corpus else query.language
 
     def run(self, terms: Sequence[Term]) -> list[WordChange]:
@@ -74,13 +81,13 @@ class Study:
             references = ReferenceWords(terms, counts, query, self.corpus)
         self.progress.expect(sum(workloads) + (references.workload if references else 0))
 
-        permutations = permutations_for(len(terms) * len(query.period_pairs))
+        tests = len(terms) * len(query.period_pairs)
         words = zip(terms, examples, workloads, strict=True)
-        results = judge_words([self._measure_word(*word, permutations) for word in words])
+        results = judge_words([self._measure_word(*word, tests) for word in words])
         return references.place(results, self.scorer, self.progress) if references else results
 
     def _measure_word(
-        self, term: Term, examples: Examples | None, workload: int, permutations: int
+        self, term: Term, examples: Examples | None, workload: int, tests: int
     ) -> MeasuredWord:
         query, progress = self.query, self.progress
         samples = gather_samples(term, query, self.corpus, self.scorer, progress)
@@ -108,11 +115,14 @@ class Study:
         )
         if self.corpus:
             periods = tuple(with_corpus_counts(periods, term, query, self.corpus))
+        word_score = None if query.word_scoring == MEAN else partial(self._word_score, word)
         measurements = []
         for two in query.period_pairs:
-            measured = measure(word, senses, two, permutations, quote_at)
-            measurements.append(self._completed(measured, word, two, periods))
+            measured = measure(word, senses, two, first_permutations(tests), quote_at, word_score)
+            measurements.append(_with_flags(measured, [periods[number] for number in two]))
             progress.heartbeat()  # many comparisons take minutes too
+        if senses:
+            self._refine_p_values(measurements, word, senses, tests)
         described = senses.describe(around) if senses else []
         if senses and self.corpus and query.with_attestations:
             everywhere = replace(query.selection, fold=None)
@@ -120,34 +130,32 @@ class Study:
             described = with_attestations(described, lines, word, senses, progress)
         result = WordChange(
             word=term.word,
-            model=stamp_of(*(scorer.encoder for scorer in self._scorers)),
+            model=stamp_of(self.scorer.encoder, *(each.encoder for each in self._partners)),
             corpus=corpus_stamp(self.corpus, query) if self.corpus else None,
-            method=self._method(permutations),
+            method=self._method(permutations_for(tests)),
             periods=periods,
             senses=tuple(described),
             over_time=query.is_over_time,
         )
         return MeasuredWord(result, measurements)
 
-    def _completed(
-        self,
-        measured: Measurement,
-        word: EncodedWord,
-        two: tuple[int, int],
-        periods: Sequence[PeriodSummary],
-    ) -> Measurement:
-        """Add the flags, and the word score if it is not the plain mean."""
-        if not word.has_enough(*two):
-            return measured
-        flags = dict(raised_flags(measured.comparison, [periods[number] for number in two]))
-        comparison = replace(
-            measured.comparison, flags=tuple(flags), flag_causes=tuple(flags.values())
-        )
-        if self.query.word_scoring != MEAN:
-            scoring = find_scoring(self.scorer.encoder.bundle, self.query.word_scoring)
-            scores = [word.scores_across(scorer, *two) for scorer in self._scorers]
-            comparison = replace(comparison, word_score=scoring.apply(scores))
-        return replace(measured, comparison=comparison)
+    def _refine_p_values(
+        self, measurements: list[Measurement], word: EncodedWord, senses: WordSenses, tests: int
+    ) -> None:
+        """Spend more permutations on the small p-values, as far as their q-values need it."""
+        done = first_permutations(tests)
+        while more := further_permutations(
+            [each.comparison.p_value for each in measurements], done, tests
+        ):
+            for number, two in enumerate(self.query.period_pairs):
+                if not is_settled(measurements[number].comparison.p_value, done):
+                    measurements[number] = retest(measurements[number], word, senses, two, more)
+                    self.progress.heartbeat()
+            done = more
+
+    def _word_score(self, word: EncodedWord, table: Scores, two: tuple[int, int]) -> float:
+        scoring = find_scoring(self.scorer.encoder.bundle, self.query.word_scoring)
+        return scoring.apply(word.scores_across(table, self._partners, *two))
 
     @cached_property
     def _function_words(self) -> frozenset[str]:
@@ -163,3 +171,11 @@ class Study:
             permutations=permutations,
             bootstraps=BOOTSTRAPS,
         )
+
+
+def _with_flags(measured: Measurement, sides: Sequence[PeriodSummary]) -> Measurement:
+    if measured.comparison.reason:
+        return measured
+    flags = dict(raised_flags(measured.comparison, sides))
+    comparison = replace(measured.comparison, flags=tuple(flags), flag_causes=tuple(flags.values()))
+    return replace(measured, comparison=comparison)

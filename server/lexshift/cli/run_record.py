@@ -17,7 +17,8 @@ from lexshift.models.manifest import Section, describe_problems
 from lexshift.scoring.word_scoring import MEAN
 from lexshift.text.errors import InputError, SetupError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3  # which adds `min_usages`; a record without it is still written as 2
+_MIN_USAGES_OF_FORMAT_2 = 16
 
 
 class SenseLabel(Section):
@@ -35,6 +36,7 @@ class StudySettings(Scope):
 
     words: dict[str, tuple[str, ...]] | None = None  # with their listed forms; None in a scan
     candidates: int | None = None
+    min_usages: int | None = Field(default=None, exclude_if=lambda value: value is None)
     sample_size: int | Literal["all"] | None = None
     seed: int = 0
     group_by: str | None = None
@@ -61,7 +63,7 @@ class StudySettings(Scope):
 class RunRecord(Section):
     """A run's settings, and the release, corpus and model that gave its figures."""
 
-    format_version: Literal[2]
+    format_version: Literal[2, 3]
     lexshift: str
     corpus: CorpusStamp
     model: ModelStamp
@@ -73,11 +75,14 @@ class RunRecord(Section):
         """With the server's defaults filled in, since a later release may have others."""
         first = changes[0]
         assert first.corpus, "a run searches a corpus"
-        filled = {"sample_size": settings.sample_size or first.method.sample_size}
+        filled: dict[str, object] = {
+            "sample_size": settings.sample_size or first.method.sample_size
+        }
         if settings.words is None:
             filled["candidates"] = settings.candidates or len(changes)
+            filled["min_usages"] = first.method.min_usages
         return cls(
-            format_version=2,
+            format_version=3 if filled.get("min_usages") else 2,
             lexshift=version("lexshift"),
             corpus=first.corpus,
             model=first.model,
@@ -111,9 +116,11 @@ def is_record(content: bytes) -> bool:
 
 
 def _migrated(fields: dict[str, Any]) -> dict[str, Any]:
-    """In format 1, reference words were the default, and no `group_by` meant documents."""
-    if fields["format_version"] != 1:
-        return fields
-    settings = {"drift": True, **fields["settings"]}
-    settings["group_by"] = settings.get("group_by") or BY_DOCUMENT
-    return fields | {"format_version": 2, "settings": settings}
+    """Spell out the defaults of earlier formats."""
+    number, settings = fields["format_version"], {**fields["settings"]}
+    if number == 1:
+        number, settings = 2, {"drift": True, **settings}
+        settings["group_by"] = settings.get("group_by") or BY_DOCUMENT
+    if number == 2 and settings.get("words") is None:
+        number, settings["min_usages"] = 3, _MIN_USAGES_OF_FORMAT_2
+    return fields | {"format_version": number, "settings": settings}

@@ -7,13 +7,14 @@ from contextlib import closing
 from lexshift.cli.connection import connect, corpus_of_server
 from lexshift.cli.corpus_argument import Corpus
 from lexshift.cli.options.corpus import ResultOptions
+from lexshift.cli.output.console import note
 from lexshift.cli.output.ranking import rank_words
 from lexshift.cli.output.study_results import write_study
 from lexshift.cli.progress import progress_bar
 from lexshift.cli.replaying import Replay
 from lexshift.cli.run_record import RunRecord, SenseLabel, StudySettings
 from lexshift.cli.study_files import StudyFiles
-from lexshift.client import Client, StudyOptions, Usage, WordChange
+from lexshift.client import Client, Error, StudyOptions, Usage, WordChange, WordTurnover
 from lexshift.corpus.index.corpus_index import CorpusIndex
 from lexshift.models.bundle import find_bundle
 
@@ -41,6 +42,8 @@ def run_study(
                 stamp = corpus_of_server(client)
                 replay.check_corpus(stamp.hash, stamp.documents)
             changes = _compare(client, model, settings, files.need_usages)
+            is_wanted = settings.words is None or files.need_turnover
+            turnover = _new_and_gone(client, settings) if is_wanted else None
     record = RunRecord.of(settings, changes)
     if replay:
         record = record.model_copy(update={"notices": replay.notices(record)})
@@ -49,9 +52,9 @@ def run_study(
     # Files first: a reader that closes the pipe must not cost the user these. But whatever goes
     # wrong with them, the results still reach standard output.
     try:
-        files.write(ranked, record)
+        files.write(ranked, record, turnover)
     finally:
-        write_study(options.format, ranked, record)
+        write_study(options.format, ranked, record, turnover)
 
 
 def _compare(
@@ -73,12 +76,23 @@ def _compare(
             on_progress=advance,
         )
         if settings.words is None:
-            return client.scan(parts, candidates=settings.candidates, **options)
+            return client.scan(
+                parts, candidates=settings.candidates, min_usages=settings.min_usages, **options
+            )
         if senses and len(settings.words) == 1:
             # This call sends the labels in parts, so it takes any number of them.
             ((word, forms),) = settings.words.items()
             return [client.word_change(word, parts, forms=forms, senses=senses[word], **options)]
         return client.compare_words(settings.words, parts, senses=senses, **options)
+
+
+def _new_and_gone(client: Client, settings: StudySettings) -> list[WordTurnover] | None:
+    """A failure here, as with a gateway that is too old for the call, must not cost the scan."""
+    try:
+        return client.new_and_gone_words(settings.subcorpora(), group_by=settings.group_by)
+    except Error as error:
+        note(f"the words that are new or gone could not be listed: {error}")
+        return None
 
 
 def _by_sense(labels: Sequence[SenseLabel]) -> dict[str, list[Usage]]:

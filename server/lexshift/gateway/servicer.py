@@ -11,11 +11,13 @@ from lexshift.analysis import results
 from lexshift.analysis.concordance import count_forms, list_usages
 from lexshift.analysis.context_scorer import ContextScorer, find_blends, partners_of
 from lexshift.analysis.encoder import stamp_of
+from lexshift.analysis.first_pass import first_pass_bytes
 from lexshift.analysis.pair_scorer import PairScorer, find_scoring
 from lexshift.analysis.progress import Progress
 from lexshift.analysis.query import Query, check_model, check_query
 from lexshift.analysis.scan import scan
 from lexshift.analysis.study import Study, count_usages
+from lexshift.analysis.turnover import new_and_gone_words
 from lexshift.corpus.index.corpus_index import CorpusIndex
 from lexshift.corpus.index.search import Term
 from lexshift.gateway import limits
@@ -111,8 +113,9 @@ class Servicer(LexshiftServiceServicer):
         self, request: api.ScanRequest, context: CallContext
     ) -> AsyncIterator[api.ScanResponse]:
         with self._admission.stream(context.peer()) as reserve:
-            count, query = decode.read_scan(request)
-            async with aclosing(self._study(request.model, query, [], reserve, count)) as events:
+            count, min_usages, query = decode.read_scan(request)
+            study = self._study(request.model, query, [], reserve, count, min_usages)
+            async with aclosing(study) as events:
                 async for event in events:
                     yield api.ScanResponse(**event)
 
@@ -133,6 +136,20 @@ class Servicer(LexshiftServiceServicer):
             count = partial(count_forms, *self._listing(request))
             for counts in await run_analysis(self._turns, count):
                 yield api.CountFormsResponse(counts=encode.fields_of(counts))
+
+    async def NewAndGoneWords(
+        self, request: api.NewAndGoneWordsRequest, context: CallContext
+    ) -> AsyncIterator[api.NewAndGoneWordsResponse]:
+        with self._admission.stream(context.peer()):
+            query = decode.read_new_and_gone(request)
+            check_query(query, [], self._corpus)
+            assert self._corpus, "checked with the query"
+            search = partial(new_and_gone_words, query, self._corpus, checkpoint)
+            next_chunk = partial(
+                encode.write_turnover, iter(await run_analysis(self._turns, search))
+            )
+            while (response := await run_analysis(self._turns, next_chunk)).words:
+                yield response
 
     def _listing(
         self, request: api.ConcordanceRequest | api.CountFormsRequest
@@ -157,11 +174,17 @@ class Servicer(LexshiftServiceServicer):
         return ContextScorer(model, blends, dict(zip(partners, others, strict=True)))
 
     async def _study(
-        self, model: str, query: Query, terms: Sequence[Term], reserve: Reserve, candidates: int = 0
+        self,
+        model: str,
+        query: Query,
+        terms: Sequence[Term],
+        reserve: Reserve,
+        candidates: int = 0,
+        min_usages: int = 0,
     ) -> AsyncGenerator[dict[str, Any], None]:
         """Give the fields of each response: progress while the work runs, and then its results.
 
-        With `candidates`, a scan finds so many terms.
+        With `candidates`, a scan finds so many terms, among the words that have `min_usages`.
         """
         check_query(query, terms, self._corpus)
         bundle = self._pair_model(model)
@@ -169,6 +192,8 @@ class Servicer(LexshiftServiceServicer):
         partners = find_scoring(bundle, query.word_scoring).partners
         counts = await run_analysis(self._turns, partial(self._counts, query, terms, candidates))
         needed = working_bytes(query, counts, bundle)
+        if candidates and self._corpus:
+            needed += first_pass_bytes(self._corpus)
         if needed > self._admission.capacity.max_held_bytes:
             raise InputError("the call is too large; ask for fewer words, periods or usages")
         reserve(needed)
@@ -185,8 +210,9 @@ class Servicer(LexshiftServiceServicer):
             on_disk = self._vectors if query.subcorpora else None
             scorer, *others = (PairScorer(replace(each, on_disk=on_disk)) for each in models)
             study = Study(query, scorer, self._corpus, others, Progress(report, checkpoint))
-            run = partial(scan, study, candidates) if candidates else partial(study.run, terms)
-            return await run_analysis(self._turns, run)
+            if candidates:
+                return await run_analysis(self._turns, partial(scan, study, candidates, min_usages))
+            return await run_analysis(self._turns, partial(study.run, terms))
 
         task = asyncio.create_task(work())
         task.add_done_callback(lambda _: reports.put_nowait(None))

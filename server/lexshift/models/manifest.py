@@ -93,6 +93,11 @@ class PairArchitecture(Section):
         return PAIRINGS[self.kind].has_vectors
 
     @property
+    def reads_every_word(self) -> bool:
+        """Whether the model gives a word its vector without marking it, and apart from any pair."""
+        return self.has_vectors and not self.markers and self.pooling == "mean"
+
+    @property
     def targets(self) -> int:
         """How many words a sequence marks."""
         return PAIRINGS[self.kind].targets

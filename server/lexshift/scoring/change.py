@@ -62,20 +62,30 @@ class Change:
         return _as_share(np.mean([(bits * own).sum(1) / own.sum(1) for own in weights], axis=0))
 
 
-def pooled_change(scores: Scores, design: Design, seed: int) -> Estimate:
-    """Estimate `change` from a few sampled pairs, as a cross-encoder scores them.
+class PooledChange:
+    """Measures `change` from a few sampled pairs, as a cross-encoder scores them.
 
     A usage has too few pairs for an answer of its own, so each period answers as a whole. That
     understates a sense that only a part of a period has.
     """
-    chances = PairMeans(same_sense_chances(scores), design)
 
-    def change(earlier: Scores, later: Scores) -> Scores:
-        within_earlier, within_later, across, _ = chances.means(earlier, later).T
+    def __init__(self, scores: Scores, design: Design) -> None:
+        self._design = design
+        self._chances = PairMeans(same_sense_chances(scores), design)
+
+    @property
+    def value(self) -> float:
+        """`change` alone, without the cost of its interval."""
+        return float(self._design.observe(self._change))
+
+    def estimate(self, seed: int) -> Estimate:
+        """Give `change` with its interval."""
+        return _centred(self.value, self._design.bootstrap(self._change, seed))
+
+    def _change(self, earlier: Scores, later: Scores) -> Scores:
+        within_earlier, within_later, across, _ = self._chances.means(earlier, later).T
         both = _information(within_earlier, across) + _information(within_later, across)
         return _as_share(both / 2)
-
-    return _centred(float(design.observe(change)), design.bootstrap(change, seed))
 
 
 def _information(own: Scores, other: Scores) -> Scores:

@@ -23,6 +23,7 @@ _DRAWS_AT_ONCE = 200
 # A q-value over n tests needs well over 20 n permutations.
 _PERMUTATIONS_PER_TEST = 40
 _MAX_PERMUTATIONS = 50_000
+_FIRST_PERMUTATIONS = 1999
 # A test stops once so many permutations have matched the observed figure.
 _ENOUGH_MATCHES = 50
 # With fewer ways to arrange the units, no p-value under 0.05 is possible.
@@ -159,10 +160,35 @@ class Design:
         return (len(matches) + 1) / (permutations + 1)
 
 
-def permutations_for(tests: int) -> int:
+def permutations_for(tests: float) -> int:
     """Give enough permutations for a q-value under 0.05 among so many tests."""
     thousands = max(math.ceil(_PERMUTATIONS_PER_TEST * tests / 1000), 1)
     return min(1000 * thousands, _MAX_PERMUTATIONS) - 1
+
+
+def first_permutations(tests: int) -> int:
+    """Give the permutations with which each of so many tests starts."""
+    return min(permutations_for(tests), _FIRST_PERMUTATIONS)
+
+
+def further_permutations(p_values: Sequence[float | None], done: int, tests: int) -> int | None:
+    """Say how many permutations some of a run's tests need, or None if those `done` are enough.
+
+    A q-value is at most the p-value times the number of tests, over the number of p-values that
+    are as small. So the more tests no permutation has matched, the fewer permutations each needs,
+    and the work grows with the tests and not with their square.
+    """
+    if all(is_settled(p_value, done) for p_value in p_values):
+        return None
+    unmatched = sum(p_value == 1 / (done + 1) for p_value in p_values)
+    needed = permutations_for(tests / max(unmatched, 1))
+    # Doubling keeps the rounds few.
+    return min(max(needed, 2 * done + 1), permutations_for(tests)) if needed > done else None
+
+
+def is_settled(p_value: float | None, permutations: int) -> bool:
+    """Tell whether a test stopped early, so that more permutations would give the same."""
+    return p_value is None or p_value >= _ENOUGH_MATCHES / permutations
 
 
 def percentile_interval(draws: Scores) -> Interval | None:

@@ -77,7 +77,7 @@ def find_senses(vectors: Outputs, calibration: Calibration, thresholds: Threshol
     if len(vectors) == 1:
         return Senses.of(vectors, np.zeros(1, np.intp), calibration)
     core = np.linspace(0, len(vectors) - 1, min(len(vectors), CLUSTERED_USAGES)).round().astype(int)
-    tree = _tree(_scores(vectors[core], calibration))
+    tree = _tree(score_table(vectors[core], calibration))
     far, near = (
         scipy.cluster.hierarchy.fcluster(tree, HIGHEST_SCORE - score, "distance")
         for score in (thresholds.distinct_below, thresholds.merge_above)
@@ -138,7 +138,7 @@ def sense_sharing(vectors: Outputs, calibration: Calibration) -> Scores:
     A pair's own score is noisy, and falls with every difference of topic. So the chance is cut to
     a sixth where clustering, which heeds all their neighbours, keeps the two far apart.
     """
-    scores = _scores(vectors, calibration)
+    scores = score_table(vectors, calibration)
     joined_at = HIGHEST_SCORE - scipy.spatial.distance.squareform(
         scipy.cluster.hierarchy.cophenet(_tree(scores))
     )
@@ -147,7 +147,8 @@ def sense_sharing(vectors: Outputs, calibration: Calibration) -> Scores:
     return np.asarray(same_sense_chances(scores) * weights)
 
 
-def _scores(vectors: Outputs, calibration: Calibration) -> Scores:
+def score_table(vectors: Outputs, calibration: Calibration) -> Scores:
+    """Give the score of every two usages."""
     return calibration.apply((vectors @ vectors.T).astype(np.float64))
 
 

@@ -38,17 +38,22 @@ def sense_shares(labels: Numbers, senses: int, units: Numbers) -> list[Estimate]
     ]
 
 
+def rate_per_million(count: int, words: int) -> float | None:
+    """Give a word's frequency among so many running words, if there are any."""
+    return 1e6 * count / words if words else None
+
+
 def per_million(counts: Numbers, words: Numbers) -> Estimate | None:
     """Give a word's frequency from its count and the running words of each document.
 
     The interval is Poisson's, widened as far as the word comes in bursts.
     """
-    if not words.sum():
+    total = int(counts.sum())
+    if (rate := rate_per_million(total, int(words.sum()))) is None:
         return None
-    total, rate = counts.sum(), counts.sum() / words.sum()
-    (excess,) = _overdispersion(counts[:, None], words, np.array([rate]))
+    (excess,) = _overdispersion(counts[:, None], words, np.array([rate / 1e6]))
     ends = np.nan_to_num(scipy.special.gammaincinv(total / excess + np.array([0, 1]), _TAILS))
-    return Estimate(1e6 * float(rate), Interval(*(1e6 * ends * excess / words.sum()).tolist()))
+    return Estimate(rate, Interval(*(1e6 * ends * excess / words.sum()).tolist()))
 
 
 def sense_change(earlier: Numbers, later: Numbers) -> float:

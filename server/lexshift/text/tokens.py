@@ -51,6 +51,24 @@ class WindowFormat:
     whole_if_it_fits: bool = False  # in `max_tokens`, however far off-centre its word is
 
 
+@dataclass(frozen=True)
+class RunningText:
+    """A text's tokens, each with the characters that it stands for."""
+
+    text: str
+    ids: Ids
+    offsets: Sequence[Span]
+    bare_word_start: int | None  # the id of the piece that holds none of a word's letters
+
+    def target(self, start: int, end: int) -> Span:
+        """The tokens that hold these characters."""
+        own = [n for n, (first, last) in enumerate(self.offsets) if first < end and last > start]
+        if not own:
+            raise InputError(f"the model cannot read {self.text[start:end]!r}")
+        skipped = len(own) > 1 and self.ids[own[0]] == self.bare_word_start
+        return own[skipped], own[-1] + 1
+
+
 class SpanTokenizer:
     """Tokenises a word apart from its context, so its pieces never depend on its neighbours."""
 
@@ -96,16 +114,13 @@ class SpanTokenizer:
 
         The words keep the pieces that they have in the running text.
         """
+        running = self.running(text)
+        return Window(running.ids, tuple(running.target(*span) for span in spans), truncated=False)
+
+    def running(self, text: str) -> RunningText:
+        """Tokenise a text in plain spelling as it runs, with no word set apart."""
         encoding = self._tokenizer.encode(text, add_special_tokens=False)
-        pieces = list(enumerate(zip(encoding.ids, encoding.offsets, strict=True)))
-        targets = []
-        for start, end in spans:
-            own = [n for n, (_, (first, last)) in pieces if first < end and last > start]
-            if not own:
-                raise InputError(f"the model cannot read {text[start:end]!r}")
-            skipped = len(own) > 1 and encoding.ids[own[0]] == self._bare_word_start
-            targets.append((own[skipped], own[-1] + 1))
-        return Window(tuple(encoding.ids), tuple(targets), truncated=False)
+        return RunningText(text, tuple(encoding.ids), encoding.offsets, self._bare_word_start)
 
     def sequence(self, *windows: Window) -> TokenSequence:
         """Join windows as `<s> first </s> second </s>`."""

@@ -7,5 +7,7 @@ from lexshift.cli.study import run_study
 
 
 def run(options: ScanOptions) -> None:
-    settings = StudySettings.of_comparison(options, candidates=options.candidates)
+    settings = StudySettings.of_comparison(
+        options, candidates=options.candidates, min_usages=options.min_usages
+    )
     run_study(options, settings, corpus_of(options, options.corpus))

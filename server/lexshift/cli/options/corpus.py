@@ -121,6 +121,15 @@ class ResultOptions(FormatOptions, ModelOptions):
     ] = None
 
 
+@dataclass(frozen=True, kw_only=True)
+class TurnoverOptions:
+    """Where the words that are new or gone are written."""
+
+    new_and_gone: Annotated[
+        Path | None, _FILES, option("FILE.csv", "the words that are new or gone, with their rates")
+    ] = None
+
+
 @dataclass(frozen=True)
 class DemoOptions(ResultOptions, SenseOptions):
     """Find changed words in the State of the Union addresses."""
@@ -172,18 +181,21 @@ class ChangeOptions(RemoteOptions, SourceOptions, ResultOptions, SenseOptions, C
 
 
 @dataclass(frozen=True)
-class ScanOptions(RemoteOptions, SourceOptions, ResultOptions, ComparisonOptions):
-    """Find the words that changed."""
+class ScanOptions(RemoteOptions, SourceOptions, ResultOptions, TurnoverOptions, ComparisonOptions):
+    """Find the words that changed, and those that are new or gone."""
 
     corpus: Corpus = None
     _: KW_ONLY
     candidates: Annotated[
         Count | None, _COMPARISON, option("N", "how many words to test: 50 unless given")
     ] = None
+    min_usages: Annotated[
+        Count | None, _COMPARISON, option("N", "that a word needs in two periods: 9 unless given")
+    ] = None
 
 
 @dataclass(frozen=True)
-class ReplayOptions(RemoteOptions, SourceOptions, ResultOptions):
+class ReplayOptions(RemoteOptions, SourceOptions, ResultOptions, TurnoverOptions):
     """Repeat a recorded run."""
 
     file: Annotated[Path, option("RECORD", "what --record or --format json wrote")]

@@ -9,22 +9,35 @@ from lexshift.cli.output.forms import listed_forms, note_straddling, set_aside
 from lexshift.cli.output.ranking import ranking_key
 from lexshift.cli.output.spreadsheet import Row, with_notices
 from lexshift.cli.output.study_text import print_study
+from lexshift.cli.output.turnover import print_turnover
 from lexshift.cli.run_record import RunRecord
-from lexshift.client import Comparison, Drift, WordChange
+from lexshift.client import Comparison, Drift, WordChange, WordTurnover
 
 _ESTIMATES = ("change", "compare", "within_earlier", "within_later", "shift")
 _OF_A_PERIOD = ("found", "used", "copies", "per_million", "documents", "forms", "phrase")
 
 
-def write_study(form: str, ranked: Sequence[WordChange], record: RunRecord) -> None:
-    """CSV and JSON have every comparison, and the table each word's lead."""
+def write_study(
+    form: str,
+    ranked: Sequence[WordChange],
+    record: RunRecord,
+    turnover: Sequence[WordTurnover] | None = None,
+) -> None:
+    """CSV and JSON have every comparison, and the table each word's lead.
+
+    The new and gone words in `turnover` have other columns, so CSV leaves them to their own file.
+    """
     if form == "table":
         print_study(ranked, record)
+        if turnover is not None:
+            print_turnover(turnover, ranked[0].over_time)
     else:
         pairs = [(change, comparison) for change in ranked for comparison in change.comparisons]
         pairs.sort(key=lambda pair: ranking_key(pair[1], record.settings.rank_by))
         rows = with_notices([_row(*pair, record) for pair in pairs], record.notices)
         more = {"words": [*map(_word, ranked)], "run": record.model_dump(mode="json")}
+        if turnover is not None:
+            more["new_and_gone"] = [*map(asdict, turnover)]
         write_results(form, rows, record.model, (), more)
         for change in ranked:
             if uncounted := set_aside(change.periods):

@@ -19,7 +19,7 @@ OUTSIDE = -1
 BY_DOCUMENT = "document"
 
 # A scan chooses its words on one part in three, and tests them on the rest.
-_PARTS = 3
+PARTS = 3
 GROUPS_TO_SPLIT = 8  # which leaves five for the test
 _SENTENCES_PER_BLOCK = 100
 
@@ -228,7 +228,7 @@ def _choosing_part(subcorpora: NDArray[np.int16], groups: Numbers, seed: int) ->
         if len(names) < GROUPS_TO_SPLIT:
             units = np.arange(len(sentences)) // _SENTENCES_PER_BLOCK
         permutation = generator.permutation(units.max(initial=0) + 1)
-        is_chosen[sentences] = permutation[units] % _PARTS == 0
+        is_chosen[sentences] = permutation[units] % PARTS == 0
     return is_chosen
 
 

@@ -28,7 +28,7 @@ class Vocabulary:
 
     lemmas: list[str]  # sorted
     counts: Numbers  # [lemmas, periods]
-    is_name: NDArray[np.bool_]  # mostly capitalised inside the sentence, in some period
+    is_name: NDArray[np.bool_]  # mostly capitalised inside the sentence, in some period or in all
 
     @cached_property
     def common(self) -> frozenset[str]:
@@ -38,14 +38,14 @@ class Vocabulary:
         return frozenset(self.lemmas[n] for n in np.flatnonzero((ranks < _COMMONEST).all(1)))
 
     def ordinary_words(self, min_usages: int) -> dict[str, Numbers]:
-        """With their counts, the words that two periods or more use so often.
+        """With their counts, the content words that two periods or more use so often."""
+        return self.content_words((self.counts >= min_usages).sum(1) >= 2)
 
-        Names, numbers, abbreviations and function words are not among them.
-        """
-        enough = ((self.counts >= min_usages).sum(1) >= 2) & ~self.is_name
+    def content_words(self, is_wanted: NDArray[np.bool_]) -> dict[str, Numbers]:
+        """With their counts, the wanted lemmas but for names, numbers and function words."""
         return {
             lemma: self.counts[number]
-            for number in np.flatnonzero(enough)
+            for number in np.flatnonzero(is_wanted & ~self.is_name)
             if (lemma := self.lemmas[number]) not in self.common
             and (len(lemma) >= _MIN_LETTERS or is_unspaced(lemma))
             and _LETTERS.fullmatch(lemma)
@@ -83,5 +83,7 @@ def count_vocabulary(
         np.add.at(counts.ravel(), cells[counted], 1)
         np.add.at(inside.ravel(), cells[not_first], 1)
         np.add.at(capitals.ravel(), cells[not_first & has_capital[form_ids]], 1)
+    # Over many short periods, a name may be frequent in none.
+    inside, capitals = (np.column_stack([each, each.sum(1)]) for each in (inside, capitals))
     is_name = ((2 * capitals > inside) & (capitals > 2)).any(1)
     return Vocabulary(lemmas, counts, np.asarray(is_name))

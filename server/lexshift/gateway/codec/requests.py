@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TypeVar, cast
 
 from lexshift.analysis.query import MAX_SAMPLE_SIZE, Example, Period, Query, differ_only_in_years
+from lexshift.analysis.scan import DEFAULT_MIN_USAGES, LOWEST_MIN_USAGES
 from lexshift.corpus.index.corpus_index import ConcordanceOrder
 from lexshift.corpus.index.search import Term
 from lexshift.corpus.index.selection import Subcorpus
@@ -78,13 +79,25 @@ def read_compare_words(request: api.CompareWordsRequest) -> tuple[list[Term], Qu
     return [*map(_read_term, request.terms)], replace(query, examples=examples)
 
 
-def read_scan(request: api.ScanRequest) -> tuple[int, Query]:
-    """Read the number of words to test, and the query."""
+def read_scan(request: api.ScanRequest) -> tuple[int, int, Query]:
+    """Read the number of words to test, the usages that a word needs, and the query."""
+    min_usages = request.min_usages if request.HasField("min_usages") else DEFAULT_MIN_USAGES
+    if min_usages < LOWEST_MIN_USAGES:
+        raise InputError(
+            f"a scan needs at least {LOWEST_MIN_USAGES} usages of a word in a period, "
+            f"not {min_usages}"
+        )
     candidates = request.candidates if request.HasField("candidates") else _SCAN_CANDIDATES
     _check_count(candidates, "candidates")
     if request.options.all_usages:
         raise InputError("a scan takes a sample; to read all usages, name the words that it finds")
-    return candidates, replace(_in_corpus(_read_query(request, _SCAN_SAMPLE_SIZE)), fold="test")
+    query = _in_corpus(_read_query(request, _SCAN_SAMPLE_SIZE))
+    return candidates, min_usages, replace(query, fold="test")
+
+
+def read_new_and_gone(request: api.NewAndGoneWordsRequest) -> Query:
+    """Read the periods whose vocabularies are compared."""
+    return _in_corpus(Query(_read_periods(request.periods, 2), group_by=request.group_by or None))
 
 
 def read_listing(request: api.ConcordanceRequest | api.CountFormsRequest) -> tuple[Term, Query]:

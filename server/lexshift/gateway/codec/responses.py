@@ -1,13 +1,15 @@
 """Writes the results of the analysis as responses."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import is_dataclass
 from typing import Any
+
+from google.protobuf.message import Message
 
 from lexshift.analysis.context_scorer import ContextScore
 from lexshift.analysis.pair_scorer import PairScore
 from lexshift.analysis.query import MAX_SAMPLE_SIZE
-from lexshift.analysis.results import ListedUsage, ModelStamp
+from lexshift.analysis.results import ListedUsage, ModelStamp, WordTurnover
 from lexshift.gateway import limits
 from lexshift.gateway.catalog import Catalog
 from lexshift.models.manifest import ContextManifest
@@ -18,7 +20,7 @@ from lexshift.text.tokens import MAX_TARGET_TOKENS
 from lexshift.text.usage import MAX_TEXT_CHARACTERS
 from lexshift.v1 import lexshift_pb2 as api
 
-_CONCORDANCE_CHUNK_BYTES = 2**18
+_CHUNK_BYTES = 2**18
 
 
 def fields_of(value: Any) -> Any:
@@ -101,9 +103,21 @@ def write_contexts(
 
 def write_concordance(lines: Iterator[ListedUsage]) -> api.ConcordanceResponse:
     """Write as many of the next lines as fit a message well. It has none after the last."""
-    response, size = api.ConcordanceResponse(), 0
-    for line in lines:
-        size += response.lines.add(**fields_of(line)).ByteSize()
-        if size >= _CONCORDANCE_CHUNK_BYTES:
-            break
+    response = api.ConcordanceResponse()
+    _fill(response.lines.add, lines)
     return response
+
+
+def write_turnover(words: Iterator[WordTurnover]) -> api.NewAndGoneWordsResponse:
+    """Write as many of the next words as fit a message well. It has none after the last."""
+    response = api.NewAndGoneWordsResponse()
+    _fill(response.words.add, words)
+    return response
+
+
+def _fill(add: Callable[..., Message], results: Iterator[object]) -> None:
+    size = 0
+    for result in results:
+        size += add(**fields_of(result)).ByteSize()
+        if size >= _CHUNK_BYTES:
+            break

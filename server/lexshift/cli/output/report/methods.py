@@ -4,20 +4,26 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from lexshift.analysis.attestations import SURE_CONFIDENCE
+from lexshift.analysis.turnover import MIN_PRESENT, MIN_RATE_RATIO
 from lexshift.cli.output.ranking import share_over_line
 from lexshift.cli.output.wording import counted, listed, verdict_words
 from lexshift.cli.run_record import RunRecord
 from lexshift.client import WordChange
 from lexshift.corpus.words import has_lemmas
+from lexshift.scoring.change import MIN_USAGES
 from lexshift.scoring.drift import LINE_DEVIATIONS
 from lexshift.scoring.shares import ABSENT_SHARE, MIN_GROWTH, PRESENT_SHARE
 from lexshift.scoring.verdict import MIN_SHARE_MOVED, SIGNIFICANCE, WITHOUT_NEW_SENSE, Verdict
 
 
-def methods_paragraph(words: Sequence[WordChange], record: RunRecord) -> str:
+def methods_paragraph(
+    words: Sequence[WordChange], record: RunRecord, with_turnover: bool = False
+) -> str:
     """What was done, in sentences that a paper can take over."""
     run = _Run(words, record)
-    parts = (_corpus, _sampling, _senses, _measures, _uncertainty, _verdicts, _reference_words)
+    parts = [_corpus, _sampling, _senses, _measures, _uncertainty, _verdicts, _reference_words]
+    if with_turnover:
+        parts.append(_turnover)
     return " ".join([*(sentence for part in parts for sentence in part(run)), *record.notices])
 
 
@@ -88,6 +94,8 @@ def _corpus(run: _Run) -> Iterator[str]:
             f"A first pass over a third of the texts ranked {method.searched_words:,} words; the "
             f"top {len(run.words)} were tested on the rest, and only that test is reported."
         )
+    if method.min_usages:
+        yield f"A word was ranked if two {run.part}s each had {method.min_usages:,} usages or more."
     if method.divided_documents:
         yield (
             f"There were too few {run.source}s to keep some for the test, so the first pass and "
@@ -188,9 +196,9 @@ def _uncertainty(run: _Run) -> Iterator[str]:
     yield "A frequency has Poisson’s interval, widened as far as the word comes in bursts."
     if method.tests:
         yield (
-            f"The p-values of the {run.figure} come from {method.permutations:,} permutations of "
-            f"whole {sources}, and the q-values follow Benjamini and Hochberg over "
-            f"{counted(method.tests, 'test')}."
+            f"The p-values of the {run.figure} come from up to {method.permutations:,} "
+            f"permutations of whole {sources}, and the q-values follow Benjamini and Hochberg "
+            f"over {counted(method.tests, 'test')}."
         )
     if any(each.few_documents for word in run.words for each in word.comparisons):
         yield (
@@ -227,6 +235,16 @@ def _verdicts(run: _Run) -> Iterator[str]:
             f"one {run.part}’s usages, at least {PRESENT_SHARE:.0%} and {MIN_GROWTH} times as "
             f"large a share of the other’s, and p < {SIGNIFICANCE} in its own permutation test."
         )
+
+
+def _turnover(run: _Run) -> Iterator[str]:
+    finding = "new or gone" if run.over_time else "confined to one group"
+    yield (
+        f"A word is listed as {finding} if one side has under {MIN_USAGES} usages of it, and the "
+        f"other at least {MIN_PRESENT}, at {MIN_RATE_RATIO} times the rate. A binomial test on the "
+        f"{run.source}s that have the word must also give q < {SIGNIFICANCE}, over the whole "
+        "vocabulary without names."
+    )
 
 
 def _reference_words(run: _Run) -> Iterator[str]:

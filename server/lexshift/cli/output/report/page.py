@@ -17,8 +17,9 @@ from lexshift.cli.output.figures.word_charts import against_base, map_chart, usa
 from lexshift.cli.output.ranking import excerpt, lead_comparison
 from lexshift.cli.output.report.methods import methods_paragraph, selection_words
 from lexshift.cli.output.report.script_data import script_data, writing_direction
+from lexshift.cli.output.turnover import turnover_lists
 from lexshift.cli.run_record import RunRecord
-from lexshift.client import WordChange
+from lexshift.client import WordChange, WordTurnover
 from lexshift.corpus.words import NO_LANGUAGE
 
 # The first release wrote no generator, so its reports are known by their title.
@@ -26,10 +27,16 @@ _SIGNATURES = (b'<meta name="generator" content="lexshift', b"<title>Change of m
 _POLICY = b"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-"
 _SCRIPTS = ("elements", "ranking", "edits", "map", "senses", "concordance", "saving", "main")
 _STYLES = ("page", "workbench", "media")
+_MAX_LISTED_WORDS = 200  # of those that are new, or gone, at one boundary
 
 
-def render_report(ranked: Sequence[WordChange], record: RunRecord) -> str:
-    """The page for words in the order of their ranking. They need their usages."""
+def render_report(
+    ranked: Sequence[WordChange], record: RunRecord, turnover: Sequence[WordTurnover] | None = None
+) -> str:
+    """The page for words in the order of their ranking. They need their usages.
+
+    `turnover` has the new and gone words, if they were looked for.
+    """
     language = "" if record.corpus.language == NO_LANGUAGE else record.corpus.language
     script = _joined("scripts", [f"{name}.js" for name in _SCRIPTS])
     return (
@@ -43,7 +50,9 @@ def render_report(ranked: Sequence[WordChange], record: RunRecord) -> str:
             language=language,
             max_name_characters=MAX_LABEL_CHARACTERS,
             selection=selection_words(record),
-            methods=methods_paragraph(ranked, record),
+            methods=methods_paragraph(ranked, record, turnover is not None),
+            turnover=turnover,
+            max_listed_words=_MAX_LISTED_WORDS,
             data=script_data(ranked, record) | {"language": language},
             style=Markup(_joined("styles", [f"{name}.css" for name in _STYLES])),
             script=Markup(script),
@@ -77,6 +86,7 @@ def _environment() -> Environment:
     environment.globals |= {
         "wording": wording,
         "excerpt": excerpt,
+        "turnover_lists": turnover_lists,
         "count_before_attestation": _count_before_attestation,
         "lead_of": lead_comparison,
         "against_base": against_base,
