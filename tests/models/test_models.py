@@ -3,14 +3,11 @@
 import json
 import shutil
 
-import numpy as np
 import pytest
 import torch
-from torch.nn.functional import scaled_dot_product_attention
 from transformers import AutoModel
 
 from helpers.tiny_models import make_backbone
-from lexshift.models import attention
 from lexshift.models.backbone import Backbone
 from lexshift.models.bundle import Bundle, shipped_bundles
 from lexshift.models.fusion import fuse
@@ -45,36 +42,6 @@ def test_the_encoder_equals_transformers(tmp_path, family, fused):
             for start, end in sequence.targets
         ]
         torch.testing.assert_close(vectors, torch.stack(expected), atol=1e-4, rtol=0)
-
-
-def test_the_gpus_attention_gets_offsets_that_give_the_same_result(tiny_cross, monkeypatch):
-    """Its kernel needs a GPU, so a dense mask built from the same arguments stands in for it."""
-
-    def masked(queries, keys, values, rows, tokens, most_rows, most_tokens):
-        assert (rows.diff().max(), tokens.diff().max()) == (most_rows, most_tokens)
-        assert rows.dtype == tokens.dtype == torch.int32
-        own = [
-            torch.bucketize(torch.arange(len(each)), offsets, right=True)
-            for each, offsets in ((queries, rows), (keys, tokens))
-        ]
-        by_head = (each.transpose(0, 1) for each in (queries, keys, values))
-        attended = scaled_dot_product_attention(*by_head, own[0][:, None] == own[1])
-        return attended.transpose(0, 1)
-
-    network = Network.load(tiny_cross, Placement("cpu", "fp32"))
-    expected = network.infer(Batch.pack(SEQUENCES))
-    monkeypatch.setattr(attention, "_has_flash_kernel", lambda _: True)
-    monkeypatch.setattr("torch.nn.attention.varlen.varlen_attn", masked)
-    monkeypatch.delattr(attention, "_one_by_one")
-    np.testing.assert_allclose(network.infer(Batch.pack(SEQUENCES)), expected, atol=1e-5)
-
-
-def test_a_pass_never_reads_a_value_back_from_its_device(tiny_cross, monkeypatch):
-    """Tensors on the meta device have no values, so a read would raise."""
-    network = Network.load(tiny_cross, Placement("meta", "bf16"))
-    monkeypatch.setattr(attention, "_has_flash_kernel", lambda _: True)
-    with torch.inference_mode():
-        assert network(Batch.pack(SEQUENCES)).shape == (3, 1)
 
 
 @pytest.fixture

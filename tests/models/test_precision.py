@@ -55,7 +55,7 @@ def test_int8_never_trains_and_is_refused_where_it_cannot_run(monkeypatch, tiny)
         Placement.for_serving(tiny.manifest, "cuda:0")
 
 
-@pytest.mark.parametrize("precision", ["bf16", "int8"])
+@pytest.mark.parametrize("precision", ["bf16", "fp16", "int8"])
 def test_a_cross_encoder_stays_close_to_fp32(tiny_cross, precision):
     batch = Batch.pack([TokenSequence((0, *range(10, n), 2), ((1, 3), (4, 5))) for n in (15, 70)])
     full, fast = (
@@ -147,6 +147,21 @@ def pretend_gpu(monkeypatch, capability, built_for):
 def test_a_card_is_used_only_if_torch_was_built_for_it(monkeypatch, capability, built_for, device):
     pretend_gpu(monkeypatch, capability, built_for)
     assert usable_device("cuda") == device
+
+
+@pytest.mark.parametrize(
+    ("capability", "serving", "training"),
+    [((6, 0), "fp32", "fp32"), ((7, 5), "fp16", "fp32"), ((8, 0), "bf16", "bf16")],
+)
+def test_the_default_suits_the_card(monkeypatch, tiny, capability, serving, training):
+    pretend_gpu(monkeypatch, capability, ["sm_60", *CUDA_13])
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda **_: capability >= (8, 0))
+    monkeypatch.delenv("LEXSHIFT_PRECISION")
+    assert Placement.for_serving(tiny.manifest) == Placement("cuda", serving)
+    assert Placement.for_training() == Placement("cuda", training)
+    monkeypatch.setenv("LEXSHIFT_PRECISION", "fp16")
+    assert Placement.for_serving(tiny.manifest).precision == "fp16"
+    assert Placement.for_training().precision == training
 
 
 def test_an_unsupported_card_is_named_once_or_refused(monkeypatch, caplog, tiny):

@@ -6,24 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers.calling import scores_of, serving
+from helpers.sequences import sharing_sequences
 from helpers.usages import marked
 from lexshift.backends.direct import DirectEncoder
 from lexshift.models.network import Network
 from lexshift.models.precision import Placement
 from lexshift.text.batch import Batch, batches, in_sharing_order
 from lexshift.text.tokens import TokenSequence
-
-
-@st.composite
-def sharing_sequences(draw, targets=1):
-    """Sequences over a few sentences, in any order, whose targets may overlap."""
-    sentence = st.lists(st.integers(4, 89), min_size=1, max_size=40).map(tuple)
-    sentences = draw(st.lists(sentence, min_size=1, max_size=5))
-    sequences = []
-    for ids in draw(st.lists(st.sampled_from(sentences), min_size=1, max_size=12)):
-        span = st.sets(st.integers(0, len(ids)), min_size=2, max_size=2).map(sorted).map(tuple)
-        sequences.append(TokenSequence(ids, tuple(draw(span) for _ in range(targets))))
-    return sequences
 
 
 @pytest.fixture

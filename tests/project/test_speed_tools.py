@@ -1,6 +1,7 @@
 """The load test and the GPU checks, rehearsed on tiny models. Nothing here is timed."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from benchmarks.servers import ModelGateway
 from benchmarks.speed import gpu, gpu_triton, load
 from benchmarks.speed.analyzer import Analyzer
-from lexshift.models import fusion
+from lexshift.models import kernels
 from lexshift.models.attention import attend
 from lexshift.text.usage import Usage
 
@@ -23,9 +24,11 @@ BRIEFLY = ["--concurrency", "8", "--seconds", "0.9"]
 def test_the_gpu_script_passes_on_the_cpu_and_can_fail(monkeypatch, capsys):
     arguments = ["--device", "cpu", "--shapes", "tiny", "--usages", "16"]
     monkeypatch.setattr(gpu, "ROUNDS", 1)
+    monkeypatch.setattr(gpu, "SCRIPT_BATCHES", (4, 16))
     gpu.main(arguments)
-    assert "× the script" in capsys.readouterr().out
-    monkeypatch.setattr(fusion, "attend", lambda queries, *rest: attend(0 * queries, *rest))
+    assert "| lexshift, fp32 | 1.00000 |" in capsys.readouterr().out
+    even = replace(kernels.TORCH_KERNELS, attend=lambda queries, *rest: attend(0 * queries, *rest))
+    monkeypatch.setattr(kernels, "TORCH_KERNELS", even)
     with pytest.raises(SystemExit, match="a cosine is under"):
         gpu.main(arguments)
 

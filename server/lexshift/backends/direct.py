@@ -31,8 +31,9 @@ class DirectEncoder:
         wanted = list(dict.fromkeys(sequences))
         new = in_sharing_order(each for each in wanted if each not in self._outputs)
         rows: list[Outputs] = []
-        for batch in batches(new, self._streams.batch_tokens):
-            rows.extend(self._streams.infer(self._network, batch))
+        packed = batches(new, self._streams.batch_tokens)
+        for outputs in self._streams.infer_each(self._network, packed):
+            rows.extend(outputs)
             if on_progress:
                 on_progress(len(rows), len(new))
         self._outputs.update(zip(new, rows, strict=True))

@@ -1,17 +1,14 @@
 """The transformer: BERT's and XLM-R's layers over sequences laid end to end, without padding."""
 
 from collections.abc import Sequence
-from typing import Any
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
 from lexshift.models.attention import RowGroups, attend
 from lexshift.models.backbone import BackboneConfig
-from lexshift.models.layout import Layout, offsets_of
+from lexshift.models.layout import Indexes, Layout, Rows, offsets_of, staged
 from lexshift.text.batch import Batch
 
 # oneDNN keeps a kernel for every shape that it meets, which grows to gigabytes unless the row
@@ -79,34 +76,37 @@ class Transformer(nn.Module):
 
         Every size comes from the batch's own arrays, so nothing here waits for a GPU.
         """
-        device = self.words.device
-        layout = Layout.of(batch)
-        tokens = self.embedding_norm(
-            self.words[self._filled(layout.ids)]
-            + self.positions[self._filled(layout.positions + self.config.first_position)]
-            + self.segments[0]
-        )
-        kept = self._filled(layout.kept)
-        groups = RowGroups.of(layout.lengths.tolist(), device)
-        kept_groups = RowGroups.of(layout.kept_counts.tolist(), device)
+        return self.vectors(Layout.of(batch))
 
+    def vectors(self, layout: Layout) -> Tensor:
+        """Does what `forward` does, for a batch that has been laid out."""
+        size = layout.size(_ROW_STEP if self.words.is_cpu else 1)
+        rows = Rows.of(self._on_device(layout.table(size)), layout, size)
+        return self.pool(self.states(rows), layout)
+
+    def states(self, rows: Rows) -> Tensor:
+        """Gives the kept rows, with their states at the output layers side by side."""
+        positions = self.positions[self.config.first_position :]
+        tokens = self.embedding_norm(
+            functional.embedding(rows.ids, self.words)
+            + functional.embedding(rows.positions, positions + self.segments[0])
+        )
         states = []
         *inner_layers, last_layer = self.layers
         for number, layer in enumerate(inner_layers, start=1):
-            tokens = layer(tokens, groups, slice(None), groups)
+            tokens = layer(tokens, rows.groups, slice(None), rows.groups)
             if number in self.output_layers:
-                states.append(tokens[kept])
+                states.append(tokens[rows.kept])
         # Nothing reads the last layer's other rows, so they are not computed.
-        states.append(last_layer(tokens, groups, kept, kept_groups))
+        states.append(last_layer(tokens, rows.groups, rows.kept, rows.kept_groups))
+        return torch.cat(states, dim=1)
 
-        pieces, starts = (
-            torch.from_numpy(each).to(device, non_blocking=True)
-            for each in (layout.pieces, offsets_of(layout.piece_counts.ravel())[:-1])
-        )
-        pooled = functional.embedding_bag(pieces, torch.cat(states, 1), starts, mode=self.pooling)
-        return pooled.view(*layout.piece_counts.shape, len(states), -1)
+    def pool(self, states: Tensor, layout: Layout) -> Tensor:
+        """Pools the rows that `states` gave into a vector for each target and output layer."""
+        pieces = self._on_device(layout.pieces)
+        starts = self._on_device(offsets_of(layout.piece_counts.ravel())[:-1])
+        pooled = functional.embedding_bag(pieces, states.float(), starts, mode=self.pooling)
+        return pooled.view(*layout.piece_counts.shape, len(self.output_layers), -1)
 
-    def _filled(self, indexes: NDArray[Any]) -> Tensor:
-        step = _ROW_STEP if self.words.is_cpu else 1
-        filled = np.pad(indexes, (0, -len(indexes) % step))
-        return torch.from_numpy(filled).to(self.words.device, non_blocking=True)
+    def _on_device(self, indexes: Indexes) -> Tensor:
+        return staged(indexes, self.words.device).to(self.words.device, non_blocking=True)

@@ -5,58 +5,68 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-from lexshift.models.attention import RowGroups, attend
+from lexshift.models.attention import RowGroups
 from lexshift.models.encoder import Layer, Transformer
+from lexshift.models.kernels import Kernels, fastest_kernels
 from lexshift.models.linear_layers import Int8Linear, LinearLayer, float_linear
 from lexshift.models.precision import Placement
 from lexshift.text.batch import Batch
 
-# Makes one linear layer of several projections that read the same input.
+# Makes one linear layer of several projections that read the same input, with or without `gelu`.
 _Join = Callable[..., LinearLayer]
 
 
 class FusedLayer(nn.Module):
     """Computes what `Layer` does, with weights that are packed for speed and cannot be trained."""
 
-    def __init__(self, layer: Layer, join: _Join) -> None:
+    def __init__(self, layer: Layer, join: _Join, kernels: Kernels, is_last: bool) -> None:
         super().__init__()
         self.heads = layer.heads
-        self.project = join(layer.key, layer.value, layer.query)
+        self.kernels = kernels
+        # The last layer needs queries only for the few rows that it keeps.
+        self.project = join(layer.key, layer.value, *([] if is_last else [layer.query]))
+        self.query = join(layer.query) if is_last else None
         self.mix = join(layer.mix)
         self.attention_norm = layer.attention_norm
-        self.expand = join(layer.expand)
+        self.expand = join(layer.expand, gelu=True)
         self.contract = join(layer.contract)
         self.output_norm = layer.output_norm
 
     def forward(
         self, tokens: Tensor, groups: RowGroups, kept: Tensor | slice, kept_groups: RowGroups
     ) -> Tensor:
-        keys, values, queries = self.project(tokens).chunk(3, dim=1)
-        attended = attend(queries[kept], keys, values, self.heads, kept_groups, groups)
-        rows = self.attention_norm(tokens[kept] + self.mix(attended))
-        update = self.contract(torch.ops.aten.gelu_(self.expand(rows)))
-        output: Tensor = self.output_norm(rows + update)
-        return output
+        rows = tokens[kept]
+        keys, values, *rest = torch.split(self.project(tokens), tokens.shape[1], dim=1)
+        queries = self.query(rows) if self.query else rest[0][kept]
+        attended = self.kernels.attend(queries, keys, values, self.heads, kept_groups, groups)
+        rows = self.kernels.add_norm(rows, self.mix(attended), self.attention_norm)
+        return self.kernels.add_norm(rows, self.contract(self.expand(rows)), self.output_norm)
 
 
 @torch.no_grad()
-def fuse(encoder: Transformer, placement: Placement, sample: Batch) -> None:
-    """Replaces the layers of an fp32 encoder on the CPU. int8 sizes its channels on `sample`."""
-    inputs = inputs_of_projections(encoder, sample) if placement.precision == "int8" else {}
+def fuse(encoder: Transformer, placement: Placement, sample: Batch) -> Kernels:
+    """Replaces the layers of an fp32 encoder on the CPU, and tells which kernels they now use.
 
-    def join(*projections: nn.Linear) -> LinearLayer:
+    int8 sizes its channels on `sample`.
+    """
+    inputs = inputs_of_projections(encoder, sample) if placement.precision == "int8" else {}
+    kernels = fastest_kernels(encoder.config, placement)
+
+    def join(*projections: nn.Linear, gelu: bool = False) -> LinearLayer:
         weight = torch.cat([each.weight for each in projections])
         bias = torch.cat([each.bias for each in projections])
         if inputs:
-            return Int8Linear(weight, bias, inputs[projections[0]])
-        return float_linear(*(t.to(placement.device, placement.dtype) for t in (weight, bias)))
+            return Int8Linear(weight, bias, inputs[projections[0]], gelu)
+        weight, bias = (each.to(placement.device, placement.dtype) for each in (weight, bias))
+        return float_linear(weight, bias, gelu)
 
     for number, layer in enumerate(encoder.layers):
         assert isinstance(layer, Layer)
-        encoder.layers[number] = FusedLayer(layer, join)
+        encoder.layers[number] = FusedLayer(layer, join, kernels, layer is encoder.layers[-1])
     for parameter in encoder.parameters():
         if parameter is not encoder.words:
             parameter.data = parameter.data.clone()  # or it would keep the layers' file mapped
+    return kernels
 
 
 def inputs_of_projections(encoder: Transformer, sample: Batch) -> dict[nn.Module, Tensor]:

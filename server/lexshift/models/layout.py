@@ -1,14 +1,24 @@
 """Which rows a pass computes, keeps and pools. It is worked out on the host, without loops."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
+from torch import Tensor
 
+from lexshift.models.attention import RowGroups
 from lexshift.text.batch import Batch
 
 Indexes = NDArray[np.signedinteger[Any]]
+
+
+class Size(NamedTuple):
+    """How many rows a pass computes, with its filler: in most layers, and in the last."""
+
+    tokens: int
+    kept: int
 
 
 @dataclass(frozen=True)
@@ -41,6 +51,59 @@ class Layout:
             pieces=np.searchsorted(kept, pieces),
             piece_counts=piece_counts,
         )
+
+    def size(self, step: int) -> Size:
+        """Gives the numbers of rows, each filled up to a multiple of `step`."""
+        return Size(*(len(rows) + -len(rows) % step for rows in (self.ids, self.kept)))
+
+    def table(self, size: Size) -> NDArray[np.int32]:
+        """Puts what the layers read into one array, which reaches a GPU in a single copy.
+
+        Filler repeats the last entry of its column. `Rows.of` takes the columns apart again.
+        """
+        sequences = np.arange(len(self.lengths))
+        columns = [
+            *(self.ids, self.positions, np.repeat(sequences, self.lengths)),
+            *(self.kept, np.repeat(sequences, self.kept_counts)),
+            *(offsets_of(self.lengths), offsets_of(self.kept_counts)),
+        ]
+        table, start = np.empty(sum(_column_lengths(size)), np.int32), 0
+        for column, length in zip(columns, _column_lengths(size), strict=True):
+            table[start : start + len(column)] = column
+            table[start + len(column) : start + length] = column[-1]
+            start += length
+        return table
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A layout on the encoder's device, with its filler."""
+
+    ids: Tensor
+    positions: Tensor
+    groups: RowGroups
+    kept: Tensor
+    kept_groups: RowGroups
+
+    @classmethod
+    def of(cls, table: Tensor, layout: Layout, size: Size) -> Self:
+        """Makes views of `layout.table(size)`."""
+        columns = torch.split(table, _column_lengths(size))
+        ids, positions, owners, kept, kept_owners, offsets, kept_offsets = columns
+        groups = RowGroups(layout.lengths.tolist(), offsets, owners)
+        kept_groups = RowGroups(layout.kept_counts.tolist(), kept_offsets, kept_owners)
+        return cls(ids, positions, groups, kept, kept_groups)
+
+
+def _column_lengths(size: Size) -> list[int]:
+    # Each sequence keeps a row, so there are at most as many sequences as kept rows.
+    return [size.tokens] * 3 + [size.kept] * 2 + [size.kept + 1] * 2
+
+
+def staged(indexes: Indexes, device: torch.device) -> Tensor:
+    """Makes a tensor that can be copied to `device` without waiting for the work before it."""
+    tensor = torch.from_numpy(indexes)
+    return tensor.pin_memory() if device.type == "cuda" else tensor
 
 
 def offsets_of(counts: Indexes) -> Indexes:

@@ -18,23 +18,28 @@ _ZERO_LEVEL = 128  # The fast kernels take unsigned inputs.
 _WEIGHT_LEVELS = 63
 
 
-def float_linear(weight: Tensor, bias: Tensor) -> LinearLayer:
-    """Makes a layer that multiplies in the floating-point format of `weight`."""
-    if weight.is_cpu and _onednn_has(weight.dtype):
+def float_linear(weight: Tensor, bias: Tensor, gelu: bool = False) -> LinearLayer:
+    """Makes a layer that multiplies in the floating-point format of `weight`, then applies GELU."""
+    dtype = weight.dtype
+    if weight.is_cpu and _onednn_has(dtype):
         # torch would choose MKL, which runs at less than half the speed on AMD's processors.
         packed = torch.ops.mkldnn._reorder_linear_weight(weight, BATCH_TOKENS)
-        dtype = weight.dtype
+        activation, approximation = ("gelu", "none") if gelu else ("none", "")
         return lambda rows: torch.ops.mkldnn._linear_pointwise(
-            rows.to(dtype), packed, bias, "none", [], ""
+            rows.to(dtype), packed, bias, activation, [], approximation
         )
-    return lambda rows: functional.linear(rows.to(weight.dtype), weight, bias)
+    if gelu and weight.is_cuda and dtype != torch.float32:
+        # cuBLAS applies GELU as it writes, by a formula that is within 0.0005 of the exact one.
+        return lambda rows: torch._addmm_activation(bias, rows.to(dtype), weight.T, use_gelu=True)
+    if gelu:
+        return lambda rows: functional.gelu(functional.linear(rows.to(dtype), weight, bias))
+    return lambda rows: functional.linear(rows.to(dtype), weight, bias)
 
 
 def _onednn_has(dtype: torch.dtype) -> bool:
-    return bool(
-        torch.cpu.get_capabilities().get("avx2")
-        and (dtype == torch.float32 or torch.ops.mkldnn._is_mkldnn_bf16_supported())
-    )
+    if dtype == torch.float16 or not torch.cpu.get_capabilities().get("avx2"):
+        return False
+    return bool(dtype == torch.float32 or torch.ops.mkldnn._is_mkldnn_bf16_supported())
 
 
 class Int8Linear:
@@ -45,8 +50,9 @@ class Int8Linear:
     its batch cannot change.
     """
 
-    def __init__(self, weight: Tensor, bias: Tensor, sample: Tensor) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor, sample: Tensor, gelu: bool = False) -> None:
         """`sample` holds typical inputs. A poor one costs precision, but nothing is clipped."""
+        self._gelu = gelu
         centre = sample.mean(0)
         spread = (sample - centre).square().mean(0).sqrt()
         self._wide = (sample - centre).abs().amax(0).topk(min(_FLOAT_CHANNELS, len(centre))).indices
@@ -70,7 +76,8 @@ class Int8Linear:
         with np.errstate(invalid="ignore"):
             levels = torch.from_numpy(narrow.detach().numpy().astype(np.uint8))
         wide = self._wide_layer(rows.index_select(1, self._wide))
-        return wide.addcmul_(self._narrow_layer(levels), step)
+        outputs = wide.addcmul_(self._narrow_layer(levels), step)
+        return torch.ops.aten.gelu_(outputs) if self._gelu else outputs
 
 
 class ByteLinear:

@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from typing import Self
 
 import torch
@@ -13,6 +14,7 @@ from lexshift.models.backbone import Backbone
 from lexshift.models.bundle import WEIGHTS_FILE, Bundle
 from lexshift.models.encoder import Projection
 from lexshift.models.fusion import fuse
+from lexshift.models.gpu_passes import GpuPasses
 from lexshift.models.heads import MeasureHead, PairHead, VectorHead
 from lexshift.models.manifest import Architecture, ContextArchitecture, PairManifest, Probe
 from lexshift.models.precision import Placement
@@ -32,6 +34,7 @@ class Network(nn.Module):
             raise SetupError(
                 f"the architecture needs more than the backbone's {config.max_tokens} tokens"
             )
+        self._on_gpu: GpuPasses | None = None
         self.head: VectorHead | PairHead | MeasureHead
         if isinstance(architecture, ContextArchitecture):
             self.head = MeasureHead(architecture.layers, config.hidden_size)
@@ -56,9 +59,18 @@ class Network(nn.Module):
             raise SetupError(
                 f"the {WEIGHTS_FILE} of {bundle.name!r} is damaged or does not fit its manifest"
             ) from error
-        fuse(network.encoder, placement, probe_batch(manifest.probes))
+        return network.prepare(placement, probe_batch(manifest.probes))
+
+    def prepare(self, placement: Placement, sample: Batch) -> Self:
+        """Turn the network into the form that serves. int8 sizes its channels on `sample`."""
+        device = torch.device(placement.device)
+        with torch.cuda.device(device) if device.type == "cuda" else nullcontext():
+            kernels = fuse(self.encoder, placement, sample)
+            self.to(device).eval()
+            if device.type == "cuda":
+                self._on_gpu = GpuPasses(self.encoder, self.head, kernels.suit_graphs)
         _return_freed_memory()
-        return network.to(placement.device).eval()
+        return self
 
     def merge(self, weights: Mapping[str, Tensor], adapter_scale: float) -> None:
         """Take a bundle's head, and add its adapters into the backbone's matrices."""
@@ -86,6 +98,8 @@ class Network(nn.Module):
 
     def infer(self, batch: Batch) -> Outputs:
         """Run one pass without gradients, on the calling thread."""
+        if self._on_gpu:
+            return self._on_gpu.infer(batch)
         with torch.inference_mode():
             return self.forward(batch).cpu().numpy()
 

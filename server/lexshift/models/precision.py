@@ -13,7 +13,9 @@ from lexshift.models.manifest import Manifest
 from lexshift.models.triton_contract import PRECISION_VARIABLE
 from lexshift.text.errors import SetupError
 
-_PRECISIONS = ("fp32", "bf16", "int8")
+_PRECISIONS = ("fp32", "bf16", "fp16", "int8")
+_HALF_TYPES = {"bf16": torch.bfloat16, "fp16": torch.float16}
+_VOLTA = (7, 0)  # the first GPUs with matrix units, which multiply only in fp16
 # int8 is a default only where its error has been measured: in bi-encoders on these.
 _INT8_BACKBONES = ("FacebookAI/xlm-roberta-base",)
 
@@ -30,7 +32,8 @@ class Placement:
         """Chooses the device's fastest floating-point format, unless the user named one."""
         device = device or _best_device()
         named = named_precision()
-        return cls(device, named if named and named != "int8" else _fastest_float(device))
+        # Gradients would vanish in fp16, as the trainer does not scale its loss.
+        return cls(device, named if named in ("fp32", "bf16") else _fastest_float(device))
 
     @classmethod
     def for_serving(cls, manifest: Manifest, device: str | None = None) -> Self:
@@ -43,6 +46,8 @@ class Placement:
                 f"int8 needs an x86 processor with AVX2; set {PRECISION_VARIABLE} to fp32 or bf16"
             )
         floating = _fastest_float(device)
+        if floating == "fp32" and device != "cpu":
+            floating = "fp16" if torch.cuda.get_device_capability(device) >= _VOLTA else "fp32"
         prefers_int8 = (
             has_int8
             # Beside bf16 it gains too little for its larger error.
@@ -55,7 +60,7 @@ class Placement:
     @property
     def dtype(self) -> torch.dtype:
         """The type in which the floating-point linear layers multiply."""
-        return torch.bfloat16 if self.precision == "bf16" else torch.float32
+        return _HALF_TYPES.get(self.precision, torch.float32)
 
 
 def can_run(precision: str) -> bool:
@@ -71,7 +76,7 @@ def usable_device(gpu: str, *, required: bool = False) -> str:
     if obstacle and required:
         raise SetupError(obstacle)
     if obstacle:
-        _note_once(f"{obstacle}; the processor is used instead")
+        note_once(f"{obstacle}; the processor is used instead")
     return "cpu" if obstacle else gpu
 
 
@@ -100,7 +105,8 @@ def _obstacle(gpu: str) -> str | None:
 
 
 @cache
-def _note_once(note: str) -> None:
+def note_once(note: str) -> None:
+    """Logs a warning, unless this process has already logged it."""
     logging.getLogger("lexshift").warning(note)
 
 
