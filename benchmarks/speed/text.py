@@ -10,14 +10,14 @@ from lexshift.models.manifest import PairManifest
 from lexshift.scoring.pairing import consecutive_pairs
 from lexshift.text.tokens import TokenSequence
 from lexshift.text.usage import Usage
-from lexshift.training.data.russian import RUSHIFTEVAL_PARTS, rushifteval
+from lexshift.training.data.russian import rusemshift
 
 Pair = tuple[Usage, Usage]
 
 
 def unlabelled_pairs(data: Path) -> list[Pair]:
-    """Pairs RuShiftEval's test sentences at random, each once, so that no cache can help."""
-    words = (word for part in RUSHIFTEVAL_PARTS for word in rushifteval(data, "test", part))
+    """Pairs RuSemShift's sentences at random, each once, so that no cache can help."""
+    words = (word for part in (1, 2) for word in rusemshift(data, "train", part))
     usages = [*{u.text: u for word in words for sample in word.samples for u in sample}.values()]
     random.Random(0).shuffle(usages)
     return list(zip(usages[0::2], usages[1::2], strict=False))
