@@ -116,6 +116,14 @@ def test_int8_takes_constant_inputs_and_empty_weights():
         torch.testing.assert_close(layer(rows), rows @ weight.T + 1)
 
 
+@pytest.mark.parametrize("size", [1, 1e-9])
+def test_int8_is_as_exact_on_inputs_as_small_as_gradients(size):
+    torch.manual_seed(0)
+    weight, rows = torch.randn(48, 200), size * torch.randn(32, 200)
+    layer = Int8Linear(weight, torch.zeros(48), torch.tensor([[1.0], [-1.0]]).expand(2, 200))
+    assert (layer(rows) - rows @ weight.T).norm() < 0.03 * (rows @ weight.T).norm()
+
+
 def test_int8_does_not_hide_a_nan():
     layer, rows = Int8Linear(torch.ones(4, 64), torch.ones(4), torch.rand(8, 64)), torch.eye(64)
     assert layer(rows.masked_fill(rows == 1, torch.nan)).isnan().all()

@@ -1,6 +1,5 @@
 """An encoder with its head: the one model that training, evaluation and both backends run."""
 
-import ctypes
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from typing import Self
@@ -10,6 +9,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
+from lexshift.models.allocator import return_freed_memory
 from lexshift.models.backbone import Backbone
 from lexshift.models.bundle import WEIGHTS_FILE, Bundle
 from lexshift.models.encoder import Projection
@@ -69,7 +69,7 @@ class Network(nn.Module):
             self.to(device).eval()
             if device.type == "cuda":
                 self._on_gpu = GpuPasses(self.encoder, self.head, kernels.suit_graphs)
-        _return_freed_memory()
+        return_freed_memory()
         return self
 
     def merge(self, weights: Mapping[str, Tensor], adapter_scale: float) -> None:
@@ -102,12 +102,6 @@ class Network(nn.Module):
             return self._on_gpu.infer(batch)
         with torch.inference_mode():
             return self.forward(batch).cpu().numpy()
-
-
-def _return_freed_memory() -> None:
-    """glibc would keep the hundreds of megabytes that loading has freed."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
 
 
 def probe_batch(probes: Sequence[Probe]) -> Batch:

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import torch
 
+from lexshift.models.allocator import keep_working_memory
 from lexshift.models.gpu_passes import gpu_batch_tokens
 from lexshift.models.network import Network
 from lexshift.text.batch import BATCH_TOKENS, Batch, Outputs
@@ -48,6 +49,8 @@ class Streams:
         self._threads = _single_core_threads(self.count)
         self._waiting: list[_Part] = []
         self._lock = threading.Lock()
+        if self._on_cpu:
+            keep_working_memory()
 
     @property
     def batch_tokens(self) -> int:
