@@ -8,6 +8,7 @@ import pytest
 
 from helpers.calling import serving
 from helpers.usages import MONEY, RIVER, bank_usages
+from lexshift.gateway.output_cache import OutputCache
 from lexshift.gateway.vector_cache import VectorCache
 from lexshift.models.network import Network
 from lexshift.text.tokens import TokenSequence
@@ -63,6 +64,17 @@ def test_outputs_are_kept_in_memory_within_a_bound(tiny, encoded):
             again = client.word_change("bank", periods, model="tiny")
         assert sum(encoded) in expected
         assert again.comparisons[0].shift == pytest.approx(first.comparisons[0].shift, abs=1e-5)
+
+
+def test_the_outputs_that_were_unused_longest_leave_memory_first():
+    a, b, c, d = ({sequence: row} for sequence, row in list(ROWS.items())[:4])
+    cache = OutputCache(3500)  # room for three
+    for outputs in (a, b, b, c):
+        cache.keep(MODEL, outputs)
+    assert cache.get(MODEL, a).keys() == a.keys()
+    cache.keep(MODEL, d)
+    assert cache.get(MODEL, ROWS).keys() == (a | c | d).keys()
+    assert not cache.get(("revision", "int8"), ROWS)
 
 
 def test_damage_gives_no_wrong_vector_and_heals(tmp_path):

@@ -7,10 +7,11 @@ from tokenizers import Tokenizer
 
 from helpers.usages import marked
 from lexshift.models.bundle import find_bundle
+from lexshift.text import tokens
 from lexshift.text.batch import BATCH_TOKENS, batches
 from lexshift.text.errors import InputError
 from lexshift.text.tokens import MAX_TARGET_TOKENS, TokenSequence, WindowFormat
-from lexshift.text.usage import Usage
+from lexshift.text.usage import Usage, plain_spelling
 
 
 @pytest.fixture(scope="module")
@@ -89,6 +90,22 @@ def test_any_span_gives_a_window_or_names_its_fault(xlmr_tokenizer, text, start,
         assert 0 <= first < last <= len(window.ids) <= 16 + MAX_TARGET_TOKENS
         assert not {0, 1, 2} & set(window.ids)
     assert field in {"start", "end"}
+
+
+@pytest.mark.parametrize("model", ["base", "willgo-en"])
+def test_words_that_are_looked_up_give_the_tokens_of_the_running_text(model, monkeypatch):
+    monkeypatch.setattr(tokens, "_REMEMBERED_WORDS", 20)
+    tokenizer = find_bundle(model).tokenizer()
+    word = st.text(max_size=6) | st.sampled_from(["bank", "банк,", "<s>", "\u0301a", "▁", "a" * 40])
+
+    @given(st.lists(word, max_size=12).map(" ".join), st.integers(0, 12))
+    def check(text, limit):
+        whole = tokenizer.running(plain_spelling(text)).ids
+        assert tokenizer.head(text, 999) == tokenizer.tail(text, 999) == (whole, False)
+        assert tokenizer.head(text, limit)[0] == whole[:limit]
+        assert len(tokenizer._words) <= 20
+
+    check()
 
 
 @given(st.lists(st.integers(1, 512), max_size=20))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from lexshift.text.errors import InputError, naming_field
+from lexshift.text.errors import InputError
 
 Member = TypeVar("Member")
 Prepared = TypeVar("Prepared")
@@ -14,13 +14,12 @@ def prepare_each(
 ) -> list[list[Prepared] | InputError]:
     """Prepare both members of each item, or give the error that names the member at fault."""
     outcomes: list[list[Prepared] | InputError] = []
-    for item in items:
+    for first, second in items:
+        members: list[Prepared] = []
         try:
-            members = []
-            for field, member in zip(("first", "second"), item, strict=True):
-                with naming_field(field):
-                    members.append(prepare(member))
+            members.append(prepare(first))
+            members.append(prepare(second))
             outcomes.append(members)
         except InputError as error:
-            outcomes.append(error)
+            outcomes.append(InputError(f"{'second' if members else 'first'}.{error}"))
     return outcomes

@@ -81,10 +81,10 @@ class TritonRunner:
         self._replicas = replicas  # follows the backend's changes
         self._canaries: dict[Replica, asyncio.Task[None]] = {}
         self._runtimes: set[Runtime] = set()
+        self.runtime = self._joint_runtime()
         self._working()
 
-    @property
-    def runtime(self) -> Runtime:
+    def _joint_runtime(self) -> Runtime:
         """Names every device and precision that has served, as in "bf16+fp32"."""
         return Runtime(
             revision=self._bundle.revision,
@@ -120,7 +120,9 @@ class TritonRunner:
 
     def _working(self) -> list[Replica]:
         runtimes = {each: each.runtime(self._bundle) for each in self._replicas.values()}
-        self._runtimes.update(filter(None, runtimes.values()))
+        if new := set(filter(None, runtimes.values())) - self._runtimes:
+            self._runtimes |= new
+            self.runtime = self._joint_runtime()
         return [each for each, runtime in runtimes.items() if runtime]
 
 

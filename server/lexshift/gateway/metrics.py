@@ -2,6 +2,7 @@
 
 import socket
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -50,8 +51,9 @@ class Metrics:
         self._seconds.labels(method).observe(seconds)
 
     def count_items(self, outcomes: Iterable[object]) -> None:
-        for outcome in outcomes:
-            self._items.labels("error" if isinstance(outcome, Exception) else "ok").inc()
+        labels = Counter("error" if isinstance(each, Exception) else "ok" for each in outcomes)
+        for label, count in labels.items():
+            self._items.labels(label).inc(count)
 
     @contextmanager
     def served(self, listen: str) -> Iterator[int]:

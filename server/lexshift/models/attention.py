@@ -99,7 +99,7 @@ def _one_by_one(
     return torch.cat([part.transpose(1, 2) for part in (*attended, filler)], dim=1)[0]
 
 
-def _by_sequence(rows: Tensor, counts: list[int]) -> list[Tensor]:
+def _by_sequence(rows: Tensor, counts: list[int]) -> tuple[Tensor, ...]:
     """Gives [1, heads, rows, head width] for each sequence, and last for the filler."""
-    parts = torch.split(rows.float()[None], [*counts, len(rows) - sum(counts)], dim=1)
-    return [part.transpose(1, 2) for part in parts]
+    by_head = rows.float()[None].transpose(1, 2)
+    return torch.split(by_head, [*counts, len(rows) - sum(counts)], dim=2)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import Literal
 
@@ -17,6 +18,8 @@ MAX_TARGET_TOKENS = 32
 # Twice SentencePiece's longest piece, so that cutting a context never changes the kept tokens.
 _CHARACTERS_PER_TOKEN = 32
 _WORD_START = "\u2581"
+_REMEMBERED_WORDS = 2**17  # about 30 MB
+_LONGEST_REMEMBERED_WORD = 32
 
 Ids = tuple[int, ...]
 Span = tuple[int, int]
@@ -69,6 +72,21 @@ class RunningText:
         return own[skipped], own[-1] + 1
 
 
+class _TokensByWord(dict[str, Ids]):
+    """No token spans a space, and most words have been met before, so they need only a look-up."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+
+    def __missing__(self, word: str) -> Ids:
+        ids = tuple(self._tokenizer.encode(word, add_special_tokens=False).ids)
+        if len(self) >= _REMEMBERED_WORDS:
+            self.clear()
+        if len(word) <= _LONGEST_REMEMBERED_WORD:
+            self[word] = ids
+        return ids
+
+
 class SpanTokenizer:
     """Tokenises a word apart from its context, so its pieces never depend on its neighbours."""
 
@@ -84,6 +102,7 @@ class SpanTokenizer:
         self._opening, self._separator = self._tokenizer.encode("").ids
         self._bare_word_start = self._tokenizer.token_to_id(_WORD_START)
         self._read_control_tokens_as_text()
+        self._words = _TokensByWord(self._tokenizer)
 
     def window(self, usage: Usage, form: WindowFormat) -> Window:
         """The tokens of a usage's word, and of as much context as `form` allows."""
@@ -127,7 +146,8 @@ class SpanTokenizer:
         ids: Ids = (self._opening,)
         targets: list[Span] = []
         for window in windows:
-            targets += [(len(ids) + start, len(ids) + end) for start, end in window.targets]
+            for start, end in window.targets:
+                targets.append((len(ids) + start, len(ids) + end))
             ids += (*window.ids, self._separator)
         return TokenSequence(ids, tuple(targets))
 
@@ -136,7 +156,7 @@ class SpanTokenizer:
 
         A bare word-start piece holds none of the word's letters, so it counts as context.
         """
-        ids = self._encode(plain_word(text))
+        ids = self._words[plain_word(text)]
         if len(ids) > MAX_TARGET_TOKENS:
             raise InputError(
                 f"start and end mark {len(ids)} tokens, over the limit of {MAX_TARGET_TOKENS}; "
@@ -151,15 +171,17 @@ class SpanTokenizer:
         """The first `limit` tokens of a text, and whether there were more."""
         plain = plain_spelling(text)
         near = plain[: (limit + 1) * _CHARACTERS_PER_TOKEN]
-        ids = self._encode(near)
+        words = map(self._words.__getitem__, near.split())
+        ids = tuple(islice(chain.from_iterable(words), limit + 1))
         return ids[:limit], len(ids) > limit or len(near) < len(plain)
 
     def tail(self, text: str, limit: int) -> tuple[Ids, bool]:
         """The last `limit` tokens of a text, and whether there were more."""
         plain = plain_spelling(text)
         near = plain[-(limit + 1) * _CHARACTERS_PER_TOKEN :]
-        ids = self._encode(near)
-        return ids[max(len(ids) - limit, 0) :], len(ids) > limit or len(near) < len(plain)
+        words = map(self._words.__getitem__, reversed(near.split()))
+        backwards = tuple(islice(chain.from_iterable(map(reversed, words)), limit + 1))
+        return backwards[:limit][::-1], len(backwards) > limit or len(near) < len(plain)
 
     def _fit(self, before: str, after: str, room: int) -> bool:
         """Whether the text on both sides of a word has at most `room` tokens together."""
@@ -171,9 +193,6 @@ class SpanTokenizer:
         if token is None:
             raise SetupError(f"the backbone's tokenizer lacks the marker {text}")
         return (token,)
-
-    def _encode(self, text: str) -> Ids:
-        return tuple(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
     def _read_control_tokens_as_text(self) -> None:
         added = self._tokenizer.get_added_tokens_decoder().values()

@@ -34,12 +34,13 @@ class Usage:
 
 def plain_spelling(text: str) -> str:
     """Undo typography: ligatures, the long s, decomposed accents, invisible marks, line breaks."""
-    return " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).split())
+    visible = text if text.isprintable() else _INVISIBLE.sub("", text)
+    return " ".join(unicodedata.normalize("NFKC", visible).split())
 
 
 def plain_word(word: str) -> str:
     """The plain spelling of a single word, which may have been broken over two lines."""
-    return plain_spelling(_LINE_END_HYPHEN.sub("", word))
+    return plain_spelling(word if word.isalpha() else _LINE_END_HYPHEN.sub("", word))
 
 
 def check_length(text: str) -> None:
@@ -65,10 +66,14 @@ def word_span(text: str, start: int, end: int) -> tuple[int, int]:
             f"end ({end}) is past the end of the text ({len(text)} characters); "
             "offsets count code points, not bytes or UTF-16 units"
         )
+    if not text[start:end].isalpha():
+        start, end = _without_edge_punctuation(text, start, end)
+    accents = _MARKS.match(text, end)
+    return start, accents.end() if accents else end
+
+
+def _without_edge_punctuation(text: str, start: int, end: int) -> tuple[int, int]:
     if not plain_spelling(text[start:end]).strip("\u200c "):
         raise InputError(f"start and end ({start}:{end}) mark only blank or invisible characters")
     letters = [match.start() for match in _WORD_EDGE.finditer(text, start, end)]
-    if letters:
-        start, end = letters[0], letters[-1] + 1
-    accents = _MARKS.match(text, end)
-    return start, accents.end() if accents else end
+    return (letters[0], letters[-1] + 1) if letters else (start, end)

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import uvloop
+
 from lexshift.backends.local_triton import LocalTritonBackend
 from lexshift.backends.logs import log, log_bug, log_to_stderr
 from lexshift.backends.protocol import Backend
@@ -25,7 +27,7 @@ from lexshift.training.export import export_model
 def run(options: ServeOptions) -> None:
     settings = _settings(options)
     log_to_stderr()
-    asyncio.run(_Process(options, settings).run())
+    uvloop.run(_Process(options, settings).run())
 
 
 def _settings(options: ServeOptions) -> GatewaySettings:
