@@ -8,6 +8,7 @@ import copy
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import cosine_similarity
+from torch.profiler import ProfilerActivity, profile
 from transformers import XLMRobertaConfig, XLMRobertaModel, logging
 
 from lexshift.models.backbone import Backbone
@@ -37,6 +39,7 @@ LONG_SHARE = 16
 # transformers is timed with each, and the fastest counts. The first is sentence-transformers' own.
 SCRIPT_BATCHES = (32, 256, 1024, 4096)
 SMALL_BATCH_USAGES = 1024  # enough to time the first, which is slow
+PROFILED_KERNELS = 6
 PADDING = 1
 TURING = (7, 5)
 
@@ -110,9 +113,23 @@ def script(model: XLMRobertaModel, size: int, sequences: Sequence[TokenSequence]
 
 
 def lexshift(streams: Streams, network: Network, sequences: Sequence[TokenSequence]) -> Tensor:
-    """Encodes as the backends do."""
-    outputs = streams.infer_each(network, batches(sequences, streams.batch_tokens))
-    return torch.from_numpy(np.concatenate(list(outputs)))
+    """Encodes as the backends do, which take each batch's rows while the next are under way."""
+    vectors, done = np.empty((len(sequences), network.encoder.config.hidden_size), np.float32), 0
+    for outputs in streams.infer_each(network, batches(sequences, streams.batch_tokens)):
+        vectors[done : done + len(outputs)] = outputs
+        done += len(outputs)
+    return torch.from_numpy(vectors)
+
+
+def print_profile(network: Network, batch: Batch) -> None:
+    """Prints where the GPU's time goes in one pass."""
+    with profile(activities=[ProfilerActivity.CUDA], acc_events=True) as profiler:
+        network.infer(batch)
+    kernels = Counter({each.key: each.self_device_time_total for each in profiler.key_averages()})
+    total = kernels.total()
+    print(f"a pass over {len(batch.input_ids):,} tokens takes the GPU {total / 1000:.2f} ms")
+    for name, microseconds in kernels.most_common(PROFILED_KERNELS):
+        print(f"{microseconds / total:4.0%} {name[:80]}")
 
 
 def pairs_a_second(encode: Encode, sequences: Sequence[TokenSequence]) -> float:
@@ -158,7 +175,7 @@ def measure(shape: Shape, device: str, count: int, ways: Sequence[str]) -> float
     print(f"| transformers, {rival_precision} | {cosine:.5f} | {best:,.0f} | 1 |", end=" ")
     print(f"{1000 / for_one:.2f} |")
 
-    cosines = []
+    cosines, networks = [], []
     architecture = PairArchitecture(kind="bi-encoder", layers=shape.layers, side_tokens=SIDE_TOKENS)
     with tempfile.TemporaryDirectory() as folder, closing(Streams(device)) as streams:
         model.save_pretrained(folder)
@@ -168,6 +185,7 @@ def measure(shape: Shape, device: str, count: int, ways: Sequence[str]) -> float
             with older if way == "turing" else nullcontext():
                 network = Network(Backbone(BackboneSource(name=folder)), architecture)
                 network.prepare(Placement(device, precision), Batch.pack(short[:1]))
+                networks.append(network)
                 encode = partial(lexshift, streams, network)
                 cosines.append(least_cosine(encode))
                 rate, one = pairs_a_second(encode, short), pairs_a_second(encode, short[:2])
@@ -175,7 +193,8 @@ def measure(shape: Shape, device: str, count: int, ways: Sequence[str]) -> float
                 f"| lexshift, {way} | {cosines[-1]:.5f} | {rate:,.0f} | {rate / best:.2f} "
                 f"| {1000 / one:.2f} |"
             )
-        print(f"lexshift's batches have {streams.batch_tokens:,} tokens")
+    if device == "cuda":
+        print_profile(networks[0], next(batches(short, streams.batch_tokens)))
     return min(cosines)
 
 

@@ -92,6 +92,7 @@ def test_any_span_gives_a_window_or_names_its_fault(xlmr_tokenizer, text, start,
     assert field in {"start", "end"}
 
 
+@pytest.mark.downloads
 @pytest.mark.parametrize("model", ["base", "willgo-en"])
 def test_words_that_are_looked_up_give_the_tokens_of_the_running_text(model, monkeypatch):
     monkeypatch.setattr(tokens, "_REMEMBERED_WORDS", 20)

@@ -131,7 +131,8 @@ class Streams:
 
 
 def _joined(parts: Sequence[Future[Outputs]]) -> Outputs:
-    return np.concatenate([part.result() for part in parts])
+    outputs = [part.result() for part in parts]
+    return np.concatenate(outputs) if len(outputs) > 1 else outputs[0]
 
 
 def _single_core_threads(count: int) -> ThreadPoolExecutor:
