@@ -149,10 +149,12 @@ class FirstPass:
         self, windows: Sequence[Window], on_progress: OnProgress | None
     ) -> NDArray[np.float16]:
         """The encoder reads equal tokens once if they come in one call, whatever their targets."""
-        width = self._scorer.encoder.bundle.backbone.config().hidden_size
-        vectors, done = np.empty((len(windows), width), np.float16), 0
+        vectors, done = np.empty((0, 0), np.float16), 0
         for positions in _calls(windows):
-            vectors[positions] = self._scorer.vectors([windows[n] for n in positions])
+            rows = self._scorer.vectors([windows[n] for n in positions])
+            if not done:
+                vectors = np.empty((len(windows), rows.shape[1]), np.float16)
+            vectors[positions] = rows
             done += len(positions)
             if on_progress:
                 on_progress(done, len(windows))

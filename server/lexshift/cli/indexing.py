@@ -1,12 +1,15 @@
 """Indexes a source for a command, and says what was taken and what was not."""
 
 from dataclasses import fields
+from typing import TYPE_CHECKING
 
 from lexshift.cli.options.shared import SourceOptions
 from lexshift.cli.output.console import note
 from lexshift.cli.output.wording import counted
-from lexshift.corpus.index.build import IndexSummary
 from lexshift.corpus.readers.options import ReaderOptions
+
+if TYPE_CHECKING:
+    from lexshift.corpus.index.build import IndexSummary
 
 _SHOWN_DATE_SOURCES = 8
 
@@ -18,7 +21,7 @@ def reader_options(options: SourceOptions) -> ReaderOptions:
     )
 
 
-def report_indexing(summary: IndexSummary) -> None:
+def report_indexing(summary: "IndexSummary") -> None:
     """Say on standard error what was indexed, and what was left out."""
     for item in summary.left_out:
         note(f"left out {item.name}: {item.reason}")

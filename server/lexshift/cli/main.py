@@ -1,5 +1,7 @@
 """Runs a command, and turns every expected failure into one line."""
 
+import atexit
+import gc
 import importlib
 import io
 import keyword
@@ -13,6 +15,7 @@ from lexshift.cli.errors import UsageError
 from lexshift.text.errors import LexshiftError
 
 _OF_TRAINING = {"train", "ablate", "calibrate", "import"}
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -64,6 +67,10 @@ def _set_up_process() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # Imports and dictionaries make a great many objects that last, which the collector would
+    # search again and again, and once more at exit.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     # Like Ctrl-C, so that temporary files and child processes are cleaned up.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     logging.basicConfig(format="lexshift: %(message)s")

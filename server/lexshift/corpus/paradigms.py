@@ -22,6 +22,7 @@ _MODELS = 20
 _LONGEST_ENDING = 8
 _SHORTEST_STEM = 2
 _REMEMBERED_LEMMAS = 4096
+_REMEMBERED_LAST_LETTERS = 256
 # The dictionaries of these languages leave out most genitives, which add -s to any form.
 _GENITIVE_S = ("da", "nb", "nn", "sv")
 
@@ -70,7 +71,7 @@ def paradigm(lemma: str, language: str) -> Paradigm:
 
 def _neighbours(lemma: str, language: str) -> list[list[frozenset[_Rewrite]]]:
     """For each ending of a lemma, longest first, the inflections of other lemmas that have it."""
-    endings, inflections = _models(language)
+    endings, inflections = _models(language, lemma[-1:])
     key, rings = _sort_key(lemma), list[list[frozenset[_Rewrite]]]()
     seen = range(bisect_left(endings, key), bisect_right(endings, key))
     for length in range(min(len(key), _LONGEST_ENDING), 1, -1):
@@ -83,24 +84,35 @@ def _neighbours(lemma: str, language: str) -> list[list[frozenset[_Rewrite]]]:
     return rings
 
 
-@lru_cache(8)
-def _models(language: str) -> tuple[list[str], list[frozenset[_Rewrite]]]:
-    """A sample of the dictionary's lemmas, sorted by their endings, and each one's inflections."""
-    known = dictionary(language)
-    skipped = max(len(known) * _RUN // _SAMPLED_ENTRIES - _RUN, 0)
-    entries, nouns_have_capitals = iter(known), not capital_marks_a_name(language)
+@lru_cache(_REMEMBERED_LAST_LETTERS)
+def _models(language: str, last_letter: str) -> tuple[list[str], list[frozenset[_Rewrite]]]:
+    """The sampled lemmas that end in a letter, sorted by their endings, and their inflections."""
+    nouns_have_capitals = not capital_marks_a_name(language)
     rewrites: defaultdict[str, set[_Rewrite]] = defaultdict(set)
-    while run := list(islice(entries, skipped, skipped + _RUN)):
-        for form in run:
-            lemma = known[form]
-            if form == lemma or (lemma[0].isupper() and not nouns_have_capitals):
-                continue
+    for form, lemma in _sampled_forms(language).get(last_letter, ()):
+        if nouns_have_capitals or not lemma[0].isupper():
             form, lemma = form.replace("ё", "е"), lemma.replace("ё", "е")
             stem = Prefix.similarity(lemma, form)
             if stem >= _SHORTEST_STEM:
                 rewrites[_sort_key(lemma)].add((lemma[stem:], form[stem:]))
     endings = sorted(rewrites)
     return endings, [frozenset(rewrites[ending]) for ending in endings]
+
+
+@lru_cache(8)
+def _sampled_forms(language: str) -> dict[str, list[tuple[str, str]]]:
+    """A sample of the dictionary's inflected forms with their lemmas, by the lemma's last letter.
+
+    A lemma follows only those that end in its own letter, so one search need not study them all.
+    """
+    known = dictionary(language)
+    skipped = max(len(known) * _RUN // _SAMPLED_ENTRIES - _RUN, 0)
+    entries, by_letter = iter(known), defaultdict(list)
+    while run := list(islice(entries, skipped, skipped + _RUN)):
+        for form in run:
+            if form != (lemma := known[form]):
+                by_letter[lemma[-1].replace("ё", "е")].append((form, lemma))
+    return by_letter
 
 
 def _sort_key(lemma: str) -> str:
