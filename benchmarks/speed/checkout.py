@@ -20,7 +20,6 @@ class Finished:
 
     output: str
     seconds: float  # of the processor, user and system
-    peak_mib: float
 
 
 @dataclass(frozen=True)
@@ -67,4 +66,4 @@ class Checkout:
             if process.returncode:
                 sys.exit(f"{' '.join(command)} failed: {notes.read().decode()[-1000:]}")
             seconds = usage.ru_utime + usage.ru_stime
-            return Finished(output.read().decode(), seconds, usage.ru_maxrss / 1024)
+            return Finished(output.read().decode(), seconds)

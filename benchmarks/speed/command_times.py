@@ -61,7 +61,7 @@ WORKLOADS = {
         "formats/eltec-deu/ELTeC-deu.zip",
         ((1840, 1879), (1880, 1920)),
         ("Brief", "Zug", "billig"),
-        min_usages=3000,
+        min_usages=1500,
         pairs=200,
         exported=("base", "large"),
     ),

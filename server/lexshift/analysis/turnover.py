@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lexshift.analysis.query import Query
 from lexshift.analysis.results import PeriodCount, WordTurnover
 from lexshift.analysis.samples import grouping_column
-from lexshift.corpus.index.corpus_index import CorpusIndex, Found
+from lexshift.corpus.index.corpus_index import CorpusIndex
 from lexshift.corpus.index.search import Term
 from lexshift.scoring.change import MIN_USAGES
 from lexshift.scoring.presence import confinement_p_value, expected_share
@@ -33,14 +31,6 @@ class _Contrast:
     having: list[int]
     lacking: list[int]
 
-    def holds(self, counts: Numbers, words: Numbers) -> NDArray[np.bool_]:
-        """Tell it of each row of counts, given the running words of each period."""
-        present, absent = counts[..., self.having].sum(-1), counts[..., self.lacking].sum(-1)
-        expected = present * words[self.lacking].sum() / max(words[self.having].sum(), 1)
-        return np.asarray(
-            (absent < MIN_USAGES) & (present >= MIN_PRESENT) & (MIN_RATE_RATIO * absent <= expected)
-        )
-
 
 def new_and_gone_words(
     query: Query, corpus: CorpusIndex, checkpoint: Callable[[], None] = lambda: None
@@ -51,75 +41,87 @@ def new_and_gone_words(
     against each other in twos.
     """
     query = replace(query, fold=None)
-    vocabulary, contrasts = corpus.vocabulary(query.selection), list(_contrasts(query))
-    sources = _Sources(query, corpus, contrasts)
+    vocabulary, contrasts = corpus.vocabulary(query.selection), _Contrasts(query, corpus)
     lemmas = vocabulary.content_words(vocabulary.counts.sum(1) >= MIN_PRESENT)
-    counts = np.array([*lemmas.values()]).reshape(len(lemmas), len(query.periods))
-    may_hold = np.any([each.holds(counts, sources.words) for each in contrasts], axis=0)
+    tests = len(lemmas) * len(contrasts.all)
+    rough: list[WordTurnover] = []
+    for word, counts in lemmas.items():
+        if contrasts.holding(counts):
+            rough += contrasts.test(word, corpus.count_lemma(word, query.selection))
+            checkpoint()
 
+    # A search is slower, but it knows old spellings, and gives the counts of a concordance.
     findings: list[WordTurnover] = []
     searched: set[frozenset[str]] = set()
-    for word in sorted(compress(lemmas, may_hold), key=lambda word: -lemmas[word].sum()):
-        # A search also knows old spellings, and gives the counts that a concordance shows.
+    likely = {each.word for each in _significant(rough, tests)}
+    for word in sorted(likely, key=lambda word: (-lemmas[word].sum(), word)):
         found = corpus.find(Term(word), query.selection, 0)
         # Two spellings, such as program and programme, go under the commoner.
         if (forms := frozenset(form for own in found for form in own.forms)) not in searched:
             searched.add(forms)
-            findings += sources.test(word, found)
+            findings += contrasts.test(word, [own.document_counts for own in found])
         checkpoint()
-    # Every word could have been listed at every contrast, and the rest count as p = 1.
-    tests_per_finding = len(lemmas) * len(contrasts) / max(len(findings), 1)
-    rates = [q * tests_per_finding for q in q_values([each.p_value for each in findings])]
+
     listed: dict[tuple[str, ...], WordTurnover] = {}
-    for finding, rate in sorted(zip(findings, rates, strict=True), key=lambda f: _order(f[0])):
+    for each in sorted(_significant(findings, tests), key=_order):
         # A word is new at several boundaries if the periods between them have a few usages.
-        sides = () if query.is_over_time else (finding.earlier, finding.later)
-        if rate < SIGNIFICANCE:
-            listed.setdefault(
-                (finding.word, finding.status, *sides), replace(finding, q_value=rate)
-            )
+        sides = () if query.is_over_time else (each.earlier, each.later)
+        listed.setdefault((each.word, each.status, *sides), each)
     return list(listed.values())
 
 
-class _Sources:
-    """The documents of each period, or their groups, which are the units of evidence."""
+def _significant(findings: Sequence[WordTurnover], tests: int) -> Iterator[WordTurnover]:
+    """Give q-values over all the tests. Those that gave no finding count as p = 1."""
+    for finding, rate in zip(findings, q_values([each.p_value for each in findings]), strict=True):
+        if (q_value := rate * tests / len(findings)) < SIGNIFICANCE:
+            yield replace(finding, q_value=q_value)
 
-    def __init__(self, query: Query, corpus: CorpusIndex, contrasts: Sequence[_Contrast]) -> None:
+
+class _Contrasts:
+    """Tests a word at every contrast. The units of evidence are documents, or their groups."""
+
+    def __init__(self, query: Query, corpus: CorpusIndex) -> None:
         selected = corpus.select(query.selection)
         is_grouped = grouping_column(query, corpus) is not None
-        self.words = np.array(selected.word_counts)
-        self._labels = [period.label for period in query.periods]
+        self.all = list(_contrasts(query))
+        self._labels, self._words = [period.label for period in query.periods], selected.word_counts
         self._units = [selected.groups[own] if is_grouped else own for own in selected.documents]
+        # [2, contrasts, periods]: which periods would have the word, and which would lack it.
+        self._sides = np.zeros((2, len(self.all), len(self._labels)))
         sizes = np.array([document.words for document in corpus.list_documents()])
         by_period = [sizes[own] for own in selected.documents]
-        self._tests = [
-            (
-                each,
-                expected_share(*(self._totals(by_period, s) for s in (each.having, each.lacking))),
-            )
-            for each in contrasts
-        ]
+        self._shares = []
+        for number, each in enumerate(self.all):
+            self._sides[0, number, each.having] = self._sides[1, number, each.lacking] = 1
+            totals = (self._totals(by_period, side) for side in (each.having, each.lacking))
+            self._shares.append(expected_share(*totals))
+        having, lacking = self._sides @ self._words
+        self._size_ratios = lacking / np.maximum(having, 1)
 
-    def test(self, word: str, found: Sequence[Found]) -> Iterator[WordTurnover]:
-        """Give a finding, which awaits its q-value, for each contrast that the counts bear out."""
-        by_period = [own.document_counts for own in found]
-        counts = np.array([own.sum() for own in by_period])
+    def holding(self, counts: Numbers) -> list[int]:
+        """Give the positions of the contrasts that a word's count in each period bears out."""
+        present, absent = self._sides @ counts
+        is_rarer = MIN_RATE_RATIO * absent <= present * self._size_ratios
+        return [*np.flatnonzero((absent < MIN_USAGES) & (present >= MIN_PRESENT) & is_rarer)]
+
+    def test(self, word: str, by_period: Sequence[Numbers]) -> Iterator[WordTurnover]:
+        """Give a finding, which awaits its q-value, for each contrast that the counts bear out.
+
+        `by_period` has the word's count in each document of each period.
+        """
+        counts = [int(own.sum()) for own in by_period]
         periods = tuple(
-            PeriodCount(
-                label, count, rate_per_million(count, words), len(self._totals(by_period, [number]))
-            )
-            for number, (label, count, words) in enumerate(
-                zip(self._labels, counts.tolist(), self.words.tolist(), strict=True)
+            PeriodCount(label, count, rate_per_million(count, words), len(set(units[own > 0])))
+            for label, count, words, units, own in zip(
+                self._labels, counts, self._words, self._units, by_period, strict=True
             )
         )
-        for each, share in self._tests:
-            if each.holds(counts, self.words):
-                own, other = (len(self._totals(by_period, s)) for s in (each.having, each.lacking))
-                if own >= MIN_DOCUMENTS:
-                    p_value = confinement_p_value(own, other, share)
-                    yield WordTurnover(
-                        word, each.status, each.earlier, each.later, periods, p_value
-                    )
+        for number in self.holding(np.array(counts)):
+            each = self.all[number]
+            own, other = (len(self._totals(by_period, s)) for s in (each.having, each.lacking))
+            if own >= MIN_DOCUMENTS:
+                p_value = confinement_p_value(own, other, self._shares[number])
+                yield WordTurnover(word, each.status, each.earlier, each.later, periods, p_value)
 
     def _totals(self, by_period: Sequence[Numbers], periods: Sequence[int]) -> Numbers:
         """Add up a count over the documents of each unit, and keep the totals above 0."""

@@ -167,6 +167,19 @@ class CorpusIndex:
             )
         return found
 
+    def count_lemma(self, lemma: str, selection: Selection) -> list[Numbers]:
+        """For each subcorpus, how often each document has a lemma of the vocabulary.
+
+        That is far quicker than `find`, which also looks for old spellings and misprints.
+        """
+        selected = self.select(selection)
+        with self._database():
+            sentences, *_ = self._lexicon.occurrences(self._lexicon.having("lemma", [lemma]))
+        sentences = sentences[~selected.is_copy[sentences]]
+        sentences = sentences[selected.subcorpora[sentences] != OUTSIDE]
+        counts = np.bincount(self._layout.documents[sentences], minlength=self.documents)
+        return [counts[documents] for documents in selected.documents]
+
     def concordance(
         self,
         term: Term,
