@@ -7,7 +7,8 @@ from statistics import median_high
 import torch
 
 from lexshift.models.bundle import Bundle
-from lexshift.models.linear_layers import ByteLinear, LinearLayer, float_linear
+from lexshift.models.int8 import ByteLinear, to_int8
+from lexshift.models.linear_layers import LinearLayer, float_linear
 from lexshift.models.precision import Placement
 from lexshift.text.batch import BATCH_TOKENS
 from lexshift.text.tokens import TokenSequence
@@ -32,7 +33,8 @@ def throughput(bundle: Bundle, precision: str) -> float:
     rows = torch.rand(BATCH_TOKENS, config.hidden_size) * 255
     layer: LinearLayer
     if precision == "int8":
-        layer, rows = ByteLinear(weight), rows.to(torch.uint8)
+        converted = to_int8(weight, weight[:, 0], rows)
+        layer, rows = ByteLinear(converted.levels, converted.steps), rows.to(torch.uint8)
     else:
         rows = rows.to(Placement("cpu", precision).dtype)
         layer = float_linear(weight.to(rows.dtype), weight[:, 0].to(rows.dtype))

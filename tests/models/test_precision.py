@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from lexshift.models.bundle import find_bundle
 from lexshift.models.encoder import Projection
-from lexshift.models.linear_layers import Int8Linear
+from lexshift.models.int8 import Int8Linear, to_int8
 from lexshift.models.network import Network
 from lexshift.models.precision import Placement, usable_device
 from lexshift.text.batch import Batch
@@ -66,6 +66,10 @@ def test_a_cross_encoder_stays_close_to_fp32(tiny_cross, precision):
     assert 0 < np.abs(full - fast).max() < 0.03
 
 
+def int8_layer(weight, bias, sample):
+    return Int8Linear(to_int8(weight, bias, sample))
+
+
 def layer_error(seed, width):
     """Relative to the outputs' spread, on inputs like XLM-R's: off centre, and a few huge."""
     torch.manual_seed(seed)
@@ -73,7 +77,7 @@ def layer_error(seed, width):
     sizes = torch.ones(width).index_fill(0, torch.randperm(width)[:3], 300)
     weight /= sizes
     sample, rows = (centre + sizes * torch.randn(count, width) for count in (64, 32))
-    layer, exact = Int8Linear(weight, bias, sample), rows @ weight.T + bias
+    layer, exact = int8_layer(weight, bias, sample), rows @ weight.T + bias
     beside_a_giant = layer(torch.cat([rows, 1e4 * rows]))[: len(rows)]
     torch.testing.assert_close(layer(rows), beside_a_giant)
     return ((layer(rows) - exact).abs().max() / exact.std(0).mean()).item()
@@ -112,7 +116,7 @@ def test_loading_in_int8_frees_the_fp32_weights_at_once(tiny):
 def test_int8_takes_constant_inputs_and_empty_weights():
     rows = torch.ones(32, 64)
     for weight in (torch.zeros(4, 64), torch.ones(4, 64)):
-        layer = Int8Linear(weight, torch.ones(4), rows)
+        layer = int8_layer(weight, torch.ones(4), rows)
         torch.testing.assert_close(layer(rows), rows @ weight.T + 1)
 
 
@@ -120,12 +124,12 @@ def test_int8_takes_constant_inputs_and_empty_weights():
 def test_int8_is_as_exact_on_inputs_as_small_as_gradients(size):
     torch.manual_seed(0)
     weight, rows = torch.randn(48, 200), size * torch.randn(32, 200)
-    layer = Int8Linear(weight, torch.zeros(48), torch.tensor([[1.0], [-1.0]]).expand(2, 200))
+    layer = int8_layer(weight, torch.zeros(48), torch.tensor([[1.0], [-1.0]]).expand(2, 200))
     assert (layer(rows) - rows @ weight.T).norm() < 0.03 * (rows @ weight.T).norm()
 
 
 def test_int8_does_not_hide_a_nan():
-    layer, rows = Int8Linear(torch.ones(4, 64), torch.ones(4), torch.rand(8, 64)), torch.eye(64)
+    layer, rows = int8_layer(torch.ones(4, 64), torch.ones(4), torch.rand(8, 64)), torch.eye(64)
     assert layer(rows.masked_fill(rows == 1, torch.nan)).isnan().all()
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from lexshift.models.network import Network
 from lexshift.models.precision import Placement, named_precision
 from lexshift.models.streams import Streams
 from lexshift.models.triton_contract import Runtime
+from lexshift.models.weight_cache import WeightCache
 from lexshift.text.batch import Batch, Outputs
 from lexshift.text.errors import SetupError
 
@@ -41,7 +43,8 @@ class InProcessRunner:
 class InProcessBackend:
     """Loads models into this process. Those on one device share its streams."""
 
-    def __init__(self) -> None:
+    def __init__(self, cache_folder: Path | None = None) -> None:
+        self._cache = WeightCache(cache_folder) if cache_folder else None
         self._streams: dict[str, Streams] = {}
 
     async def start(self) -> None:
@@ -52,7 +55,7 @@ class InProcessBackend:
         placement = Placement.for_serving(bundle.manifest)
         # Loading has a thread that ends, so that the OpenMP threads which help it end too.
         loader = ThreadPoolExecutor(max_workers=1, thread_name_prefix="loader")
-        loading = loader.submit(Network.load, bundle, placement)
+        loading = loader.submit(Network.load, bundle, placement, self._cache)
         loader.shutdown(wait=False)
         network = await asyncio.wrap_future(loading)
         if Bundle.open(bundle.folder).revision != bundle.revision:

@@ -17,8 +17,9 @@ from lexshift.text.tokens import TokenSequence
 
 MAX_BYTES = 2**30  # about 250,000 usages of `base`
 
-# The name changes whenever the same key would give another vector.
 _FILE = "vectors-1.sqlite"
+# It changes whenever the same model would give another vector. Earlier ones then age out.
+_KEY_VERSION = 2
 # A crash may damage the file, which the checks below then find.
 _SCHEMA = """
 PRAGMA synchronous = OFF;
@@ -101,4 +102,5 @@ class VectorCache:
 
 
 def _key(model: Model, sequence: TokenSequence) -> bytes:
-    return hashlib.sha256(repr((model, sequence.ids, sequence.targets)).encode()).digest()[:16]
+    key = _KEY_VERSION, model, sequence.ids, sequence.targets
+    return hashlib.sha256(repr(key).encode()).digest()[:16]

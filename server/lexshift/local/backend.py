@@ -3,6 +3,7 @@
 import asyncio
 
 from lexshift.backends.protocol import Backend, Runner
+from lexshift.local.private_gateway import cache_folder
 from lexshift.models.bundle import Bundle
 
 
@@ -10,7 +11,7 @@ def in_process_backend() -> Backend:
     """Imports torch, which takes seconds. A gateway in front of Triton never needs it."""
     from lexshift.backends.in_process import InProcessBackend
 
-    return InProcessBackend()
+    return InProcessBackend(cache_folder())
 
 
 class DeferredBackend:

@@ -7,8 +7,9 @@ from torch import Tensor, nn
 
 from lexshift.models.attention import RowGroups
 from lexshift.models.encoder import Layer, Transformer
+from lexshift.models.int8 import Int8Linear, Int8Weights, to_int8
 from lexshift.models.kernels import Kernels, fastest_kernels
-from lexshift.models.linear_layers import Int8Linear, LinearLayer, float_linear
+from lexshift.models.linear_layers import LinearLayer, float_linear
 from lexshift.models.precision import Placement
 from lexshift.text.batch import Batch
 
@@ -44,21 +45,32 @@ class FusedLayer(nn.Module):
 
 
 @torch.no_grad()
-def fuse(encoder: Transformer, placement: Placement, sample: Batch) -> Kernels:
+def fuse(
+    encoder: Transformer,
+    placement: Placement,
+    sample: Batch,
+    converted: dict[str, Int8Weights] | None = None,
+) -> Kernels:
     """Replaces the layers of an fp32 encoder on the CPU, and tells which kernels they now use.
 
-    int8 sizes its channels on `sample`.
+    int8 takes its layers from `converted`. If that is empty, it is filled with layers whose
+    channels are sized on `sample`.
     """
-    inputs = inputs_of_projections(encoder, sample) if placement.precision == "int8" else {}
+    in_int8, converted = placement.precision == "int8", {} if converted is None else converted
+    inputs = inputs_of_projections(encoder, sample) if in_int8 and not converted else {}
+    names = {id(module): name for name, module in encoder.named_modules()}
     kernels = fastest_kernels(encoder.config, placement)
 
     def join(*projections: nn.Linear, gelu: bool = False) -> LinearLayer:
-        weight = torch.cat([each.weight for each in projections])
-        bias = torch.cat([each.bias for each in projections])
-        if inputs:
-            return Int8Linear(weight, bias, inputs[projections[0]], gelu)
-        weight, bias = (each.to(placement.device, placement.dtype) for each in (weight, bias))
-        return float_linear(weight, bias, gelu)
+        name = names[id(projections[0])]
+        if name not in converted:
+            weight = torch.cat([each.weight for each in projections])
+            bias = torch.cat([each.bias for each in projections])
+            if not in_int8:
+                where = placement.device, placement.dtype
+                return float_linear(weight.to(*where), bias.to(*where), gelu)
+            converted[name] = to_int8(weight, bias, inputs[projections[0]])
+        return Int8Linear(converted[name], gelu)
 
     for number, layer in enumerate(encoder.layers):
         assert isinstance(layer, Layer)

@@ -16,9 +16,11 @@ from lexshift.models.encoder import Projection
 from lexshift.models.fusion import fuse
 from lexshift.models.gpu_passes import GpuPasses
 from lexshift.models.heads import MeasureHead, PairHead, VectorHead
+from lexshift.models.int8 import Int8Weights
 from lexshift.models.manifest import Architecture, ContextArchitecture, PairManifest, Probe
 from lexshift.models.precision import Placement
 from lexshift.models.pretrained import load_encoder
+from lexshift.models.weight_cache import WeightCache
 from lexshift.text.batch import Batch, Outputs
 from lexshift.text.errors import SetupError
 from lexshift.text.tokens import TokenSequence
@@ -48,28 +50,39 @@ class Network(nn.Module):
         self.encoder = load_encoder(backbone, [architecture.layers], architecture.pooling == "max")
 
     @classmethod
-    def load(cls, bundle: Bundle, placement: Placement) -> Self:
-        """Load a bundle in the form that serves."""
+    def load(cls, bundle: Bundle, placement: Placement, cache: WeightCache | None = None) -> Self:
+        """Load a bundle in the form that serves. Its int8 weights are kept in `cache`."""
         manifest = bundle.manifest
         network = cls(bundle.backbone, manifest.architecture)
+        stored = cache.get(bundle) if cache and placement.precision == "int8" else {}
         adapter_scale = manifest.adapter_scale if isinstance(manifest, PairManifest) else 0
         try:
-            network.merge(load_file(bundle.folder / WEIGHTS_FILE), adapter_scale)
+            weights = load_file(bundle.folder / WEIGHTS_FILE)
+            if stored:  # which have the adapters in them
+                weights = {name: each for name, each in weights.items() if ".lora_" not in name}
+            network.merge(weights, adapter_scale)
         except (SafetensorError, KeyError, AttributeError, RuntimeError) as error:
             raise SetupError(
                 f"the {WEIGHTS_FILE} of {bundle.name!r} is damaged or does not fit its manifest"
             ) from error
-        return network.prepare(placement, probe_batch(manifest.probes))
+        converted = dict(stored)
+        network.prepare(placement, probe_batch(manifest.probes), converted)
+        if cache and converted and not stored:
+            cache.keep(bundle, converted)
+        del converted
+        return_freed_memory()
+        return network
 
-    def prepare(self, placement: Placement, sample: Batch) -> Self:
-        """Turn the network into the form that serves. int8 sizes its channels on `sample`."""
+    def prepare(
+        self, placement: Placement, sample: Batch, converted: dict[str, Int8Weights] | None = None
+    ) -> Self:
+        """Turn the network into the form that serves. `fuse` explains the arguments."""
         device = torch.device(placement.device)
         with torch.cuda.device(device) if device.type == "cuda" else nullcontext():
-            kernels = fuse(self.encoder, placement, sample)
+            kernels = fuse(self.encoder, placement, sample, converted)
             self.to(device).eval()
             if device.type == "cuda":
                 self._on_gpu = GpuPasses(self.encoder, self.head, kernels.suit_graphs)
-        return_freed_memory()
         return self
 
     def merge(self, weights: Mapping[str, Tensor], adapter_scale: float) -> None:

@@ -9,7 +9,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from lexshift.models.linear_layers import Int8Linear, LinearLayer, float_linear
+from lexshift.models.int8 import Int8Linear, to_int8
+from lexshift.models.linear_layers import LinearLayer, float_linear
 
 
 class FrozenLinear(nn.Module):
@@ -26,10 +27,10 @@ class FrozenLinear(nn.Module):
             self._forward = float_linear(weight, bias)
             self._backward = float_linear(transposed, no_bias)
         else:
-            self._forward = Int8Linear(weight, bias, sample)
+            self._forward = Int8Linear(to_int8(weight, bias, sample))
             # Gradients have no typical inputs, so every channel is taken as centred and alike.
             even = torch.tensor([[1.0], [-1.0]]).expand(2, linear.out_features)
-            self._backward = Int8Linear(transposed, no_bias, even)
+            self._backward = Int8Linear(to_int8(transposed, no_bias, even))
 
     def forward(self, rows: Tensor) -> Tensor:
         """The product with the frozen matrix, plus its bias."""
