@@ -24,6 +24,7 @@ services:
     # It exits while Triton is not up yet, and is started again.
     restart: unless-stopped
     depends_on: [triton]
+    # No --max-queued-tokens: batches and the queue then follow the GPU that Triton reports.
     command:
       - --listen=0.0.0.0:50051
       - --triton=triton:8001

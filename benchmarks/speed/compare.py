@@ -36,7 +36,7 @@ from lexshift.training.metrics import spearman
 ROUNDS = 4
 STREAMS, PAIRS_PER_STREAM = 16, 12
 SAMPLE = 100
-BUSY_PAIRS = 64
+WARM_UP_PAIRS, BUSY_PAIRS = 16, 128
 BASE = "base"
 
 
@@ -45,6 +45,9 @@ def main() -> None:
     parser.add_argument("--data", type=Path)
     parser.add_argument(
         "--short", action="store_true", help="only ONNX Runtime and lexshift, on every other pair"
+    )
+    parser.add_argument(
+        "--busy", action="store_true", help="only the speed that is kept beside a busy process"
     )
     arguments = parser.parse_args()
     data, base = data_folder(arguments.data), find_bundle(BASE)
@@ -60,6 +63,10 @@ def main() -> None:
         with new_process() as exporter:
             exporter.submit(scripts.export_onnx, base, onnx).result()
         runtime = enter(scripted("ONNX Runtime, int8", scripts.onnx_script, base, onnx))
+        if arguments.busy:
+            own = served("in-process", enter(ModelGateway(base)))
+            report_beside_a_busy_process([runtime, own], base, fresh)
+            return
         precisions = dict.fromkeys([default, "int8", "fp32"])
         gateways = {each: enter(ModelGateway(base, precision=each)) for each in precisions}
         ours = {each: served("in-process", gateway) for each, gateway in gateways.items()}
@@ -69,7 +76,7 @@ def main() -> None:
             sides.append(served("through Triton", triton))
             sides.append(enter(scripted("transformers, fp32", scripts.careful_script, base)))
 
-        warm_up, matrix = list(islice(fresh, 16)), defaultdict(list)
+        warm_up, matrix = list(islice(fresh, WARM_UP_PAIRS)), defaultdict(list)
         for side in sides:
             side.score(warm_up)
         share = -(-len(pairs) // ROUNDS)
@@ -118,6 +125,8 @@ def report_beside_a_busy_process(
         tokens = sum(len(each.ids) for each in sequence_maker(base)(pairs))
         return [tokens / seconds_of(partial(side.score, pairs)) for side in sides]
 
+    for side in sides:
+        side.score(list(islice(fresh, WARM_UP_PAIRS)))
     alone = token_rates()
     with busy_process():
         beside = token_rates()

@@ -73,7 +73,7 @@ class ModelStamp(_message.Message):
     revision: _builtins.str
     """A hash of the model's bundle."""
     precision: _builtins.str
-    """The number format of the encoder's matrix products: "fp32", "bf16" or "int8". Where
+    """The number format of the encoder's matrix products: "fp32", "bf16", "fp16" or "int8". Where
     Triton replicas or a model's partners differ, several are joined by "+".
     """
     def __init__(
@@ -163,7 +163,7 @@ class ModelInfo(_message.Message):
     device: _builtins.str
     """Where the model runs, such as "cpu" or "cuda:0". Absent until its first use loads it."""
     precision: _builtins.str
-    """"fp32", "bf16" or "int8". Absent until the model is loaded."""
+    """"fp32", "bf16", "fp16" or "int8". Absent until the model is loaded."""
     @_builtins.property
     def blends(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """A context encoder's blends."""

@@ -27,7 +27,7 @@ _MODEL_SOURCE = """from lexshift.models.triton_model import TritonPythonModel
 __all__ = ["TritonPythonModel"]
 """
 
-# Requests, each of up to BATCH_TOKENS tokens, so this also bounds the memory of a pass.
+# In requests. The model cuts what Triton has joined into passes that suit its device.
 _MAX_BATCH_SIZE = 16
 # Small beside a forward pass, and long enough for requests that were sent together to meet.
 _QUEUE_DELAY_MICROSECONDS = 1000
