@@ -31,8 +31,11 @@ test-service: $(VENV)/.linters
 soak: $(VENV)/.has-dev $(VENV)/.has-triton
 	PYTHONPATH=tests $(BIN)/python -m soak $(OPTIONS)
 
+# OPTIONS go to the first. The others need a clone that has release 0.1.0 in its history.
 benchmark: $(VENV)/.has-benchmark
 	$(BIN)/python -m benchmarks.speed.compare $(OPTIONS)
+	$(BIN)/python -m benchmarks.speed.gateway
+	$(BIN)/python -m benchmarks.speed.commands
 
 load-test: $(VENV)/.has-benchmark $(VENV)/tools/perf_analyzer
 	PATH="$(abspath $(VENV))/tools:$$PATH" $(BIN)/python -m benchmarks.speed.load
