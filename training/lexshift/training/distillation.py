@@ -17,11 +17,10 @@ from lexshift.models.network import Network
 from lexshift.models.precision import Placement
 from lexshift.scoring.pairing import Scores
 from lexshift.text.errors import InputError
-from lexshift.training.recipe import reads_every_word
 from lexshift.training.step_reader import WordBatch
 
 # Errors between different words are small and mostly cancel, so they count for more.
-_ALL_WORDS_WEIGHT = 8.0
+_ALL_WORDS_WEIGHT = 2.0
 # Brings the gradient to about the size of the ranking loss's, with which it shares an optimiser.
 _SCALE = 6.0
 
@@ -37,7 +36,7 @@ class Teacher:
 
     def __init__(self, bundle: Bundle, placement: Placement) -> None:
         manifest = bundle.manifest_as(PairManifest)
-        if not reads_every_word(manifest.architecture):
+        if not manifest.architecture.reads_every_word:
             raise InputError(
                 f"{bundle.name!r} cannot teach; choose a bi-encoder without markers, such as large"
             )

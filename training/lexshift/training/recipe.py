@@ -56,11 +56,6 @@ STOPPING_SETS: dict[StoppingMetric, str] = {
 }
 
 
-def reads_every_word(architecture: PairArchitecture) -> bool:
-    """Whether the model gives a word its vector without marking it, and apart from any pair."""
-    return architecture.has_vectors and not architecture.markers and architecture.pooling == "mean"
-
-
 class Adapter(Section):
     """Low-rank adapters (LoRA) on every matrix of the upper layers."""
 
@@ -186,7 +181,7 @@ class PairRecipe(_Recipe):
             raise ValueError("start_from and optimiser.int8 need [adapter]")
         if any(stage.senses for stage in self.stages) and not self.architecture.has_vectors:
             raise ValueError("senses are for a bi-encoder")
-        can_be_taught = reads_every_word(self.architecture) or not self.architecture.has_vectors
+        can_be_taught = self.architecture.reads_every_word or not self.architecture.has_vectors
         if any(stage.distillation for stage in self.stages) and not can_be_taught:
             raise ValueError("distillation into a bi-encoder needs mean pooling and no markers")
         trained_on = {name for stage in self.stages for name in stage.data}

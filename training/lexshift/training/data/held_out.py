@@ -14,6 +14,11 @@ from lexshift.training.data.word_in_context import (
 )
 
 _DIACHRONIC = {"en": "dwug-en", "no": "nordiachange-1", "fi": "axolotl-fi"}
+# The manual and the tests show a model's answers on these, in whatever language.
+_EXAMPLES = (
+    "address", "billig", "care", "challenge", "Dirne", "energy", "intelligence", "mouse", "plant",
+    "security", "space", "Zug",
+)  # fmt: skip
 
 
 def comparable(word: str) -> str:
@@ -22,8 +27,8 @@ def comparable(word: str) -> str:
 
 
 def held_out_words(data: Path, language: str) -> set[str]:
-    """Every word on which some public set measures a model in this language."""
-    return set(map(comparable, _measured_words(data, language)))
+    """Every word on which some public set measures a model in this language, and our examples."""
+    return set(map(comparable, (*_measured_words(data, language), *_EXAMPLES)))
 
 
 def _measured_words(data: Path, language: str) -> Iterator[str]:
