@@ -3,7 +3,7 @@ name: lexshift
 
 services:
   triton:
-    image: lexshift-triton:0.2.0
+    image: lexshift-triton:0.3.0
     build:
       context: ..
       dockerfile: deploy/triton.Dockerfile
@@ -17,7 +17,7 @@ services:
             - { driver: nvidia, count: 1, capabilities: [gpu] }
 
   gateway:
-    image: lexshift-gateway:0.2.0
+    image: lexshift-gateway:0.3.0
     build:
       context: ..
       dockerfile: deploy/gateway.Dockerfile

@@ -1,4 +1,4 @@
-# From the repository's root: docker build -f deploy/gateway.Dockerfile -t lexshift-gateway:0.2.0 .
+# From the repository's root: docker build -f deploy/gateway.Dockerfile -t lexshift-gateway:0.3.0 .
 FROM python:3.12-slim
 
 COPY . /opt/lexshift

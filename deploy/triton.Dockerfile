@@ -1,4 +1,4 @@
-# From the repository's root: docker build -f deploy/triton.Dockerfile -t lexshift-triton:0.2.0 .
+# From the repository's root: docker build -f deploy/triton.Dockerfile -t lexshift-triton:0.3.0 .
 FROM nvcr.io/nvidia/tritonserver:26.07-py3
 
 # The GPU kernels are compiled when a model loads. These versions follow the base image's.

@@ -23,7 +23,7 @@ spec:
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: gateway
-          image: lexshift-gateway:0.2.0
+          image: lexshift-gateway:0.3.0
           args:
             - --listen=0.0.0.0:50051
             - --triton=dns:lexshift-triton:8001

@@ -28,7 +28,7 @@ spec:
         - { key: nvidia.com/gpu, operator: Exists, effect: NoSchedule }
       containers:
         - name: triton
-          image: lexshift-triton:0.2.0
+          image: lexshift-triton:0.3.0
           ports:
             - { name: grpc, containerPort: 8001 }
             - { name: metrics, containerPort: 8002 }

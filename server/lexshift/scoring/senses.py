@@ -23,6 +23,10 @@ _MIN_SENSE_USAGES = 3
 _MIN_SENSE_SHARE = 0.01
 # A cluster that is near another must be larger, or every turn of phrase would be a sense.
 _MIN_NEAR_SENSE_SHARE = 0.05
+# The tree may be cut so far below and above a bundle's two thresholds, in steps of this size.
+_CUTS_BELOW = 0.2
+_CUTS_ABOVE = 0.3
+_CUT_STEP = 0.1
 # How much nearer, in cosine, one sense must be than another to be e times as likely.
 _TEMPERATURE = 0.05
 _FOLLOWING_ROUNDS = 2
@@ -70,21 +74,53 @@ class Senses:
 
 
 def find_senses(vectors: Outputs, calibration: Calibration, thresholds: Thresholds) -> Senses:
-    """Cluster usages by average linkage, so that the scores decide how many senses there are.
+    """Cluster usages by average linkage, and cut the tree where its senses stand out most.
 
+    Words and languages differ in how alike their senses score, so no one height suits them all.
     Sense 0 is the commonest.
     """
     if len(vectors) == 1:
         return Senses.of(vectors, np.zeros(1, np.intp), calibration)
-    core = np.linspace(0, len(vectors) - 1, min(len(vectors), CLUSTERED_USAGES)).round().astype(int)
-    tree = _tree(score_table(vectors[core], calibration))
+    spread = np.linspace(0, len(vectors) - 1, min(len(vectors), CLUSTERED_USAGES))
+    core = vectors[spread.round().astype(int)]
+    tree = _tree(score_table(core, calibration))
+    lowest, highest = thresholds.distinct_below - _CUTS_BELOW, thresholds.merge_above + _CUTS_ABOVE
+    cuts = (
+        _sense_means(core, tree, min(score, thresholds.distinct_below), score)
+        for score in np.arange(lowest, highest + _CUT_STEP / 2, _CUT_STEP)
+    )
+    means = max(cuts, key=lambda each: silhouette(core, _nearest(core, each)))
+    return Senses.of(vectors, _nearest(vectors, means), calibration)
+
+
+def silhouette(vectors: Outputs, labels: Numbers) -> float:
+    """Give how much nearer a usage is to its own sense than to the next, on average, up to 1.
+
+    This is Rousseeuw's (1987) measure with the cosine distance. One sense alone has 0.
+    """
+    sizes = np.bincount(labels)
+    if len(sizes) == 1:
+        return 0
+    # For unit vectors, the mean distance to a sense's usages follows from its mean vector.
+    distances = 1 - vectors @ _means(vectors, labels).T
+    own = np.arange(len(vectors)), labels
+    within = distances[own] * sizes[labels] / np.maximum(sizes[labels] - 1, 1)
+    distances[own] = np.inf
+    between = distances.min(1)
+    widths = (between - within) / np.maximum(between, within).clip(1e-12)
+    return float(np.mean(widths * (sizes[labels] > 1)))
+
+
+def _sense_means(vectors: Outputs, tree: Scores, far_below: float, near_below: float) -> Outputs:
+    """Cut the tree at two scores, and give the mean of each cluster that is large enough."""
     far, near = (
         scipy.cluster.hierarchy.fcluster(tree, HIGHEST_SCORE - score, "distance")
-        for score in (thresholds.distinct_below, thresholds.merge_above)
+        for score in (far_below, near_below)
     )
-    clusters = np.full(len(core), UNLABELLED)
-    floor = min(max(_MIN_SENSE_USAGES, _MIN_SENSE_SHARE * len(core)), np.bincount(far).max())
-    is_large = np.bincount(near)[near] >= max(_MIN_SENSE_USAGES, _MIN_NEAR_SENSE_SHARE * len(core))
+    count = len(vectors)
+    clusters = np.full(count, UNLABELLED)
+    floor = min(max(_MIN_SENSE_USAGES, _MIN_SENSE_SHARE * count), np.bincount(far).max())
+    is_large = np.bincount(near)[near] >= max(_MIN_SENSE_USAGES, _MIN_NEAR_SENSE_SHARE * count)
     for cluster in np.flatnonzero(np.bincount(far) >= floor):
         members = far == cluster
         if len(np.unique(near[members & is_large])) > 1:
@@ -92,8 +128,7 @@ def find_senses(vectors: Outputs, calibration: Calibration, thresholds: Threshol
         else:
             clusters[members] = near[members][0]
     is_clustered = clusters != UNLABELLED
-    means = _means(vectors[core][is_clustered], _by_size(clusters[is_clustered]))
-    return Senses.of(vectors, _by_size(_cosines(vectors, means).argmax(1)), calibration)
+    return _means(vectors[is_clustered], _by_size(clusters[is_clustered]))
 
 
 def follow_examples(
@@ -170,6 +205,10 @@ def _unit(vectors: Outputs) -> Outputs:
 
 def _cosines(vectors: Outputs, means: Outputs) -> NDArray[np.float32]:
     return vectors @ _unit(means).T
+
+
+def _nearest(vectors: Outputs, means: Outputs) -> Numbers:
+    return _by_size(_cosines(vectors, means).argmax(1))
 
 
 def _by_size(labels: Numbers) -> Numbers:

@@ -13,7 +13,7 @@ SIGNIFICANCE = 0.05
 MIN_SHARE_MOVED = 0.1
 # Topics move the shares of senses that both periods have. So where no sense is gained or lost, a
 # change must be so many times the threshold.
-WITHOUT_NEW_SENSE = 2
+WITHOUT_NEW_SENSE = 1.5
 
 
 class Verdict(StrEnum):
@@ -32,9 +32,9 @@ class Thresholds(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     format_version: Literal[1] = 1
-    # Clusters whose mean score is above this are one sense.
+    # Clusters whose mean score is well above this are one sense.
     merge_above: float = Field(default=2.5, gt=1, lt=4)
-    # Clusters whose mean score is below this are different senses, even if one is small.
+    # Clusters whose mean score is well below this are different senses, even if one is small.
     distinct_below: float = Field(default=2.0, gt=1, lt=4)
     # A significant `change` below this is ordinary drift.
     min_change: float = Field(default=0.054, ge=0, lt=1)
