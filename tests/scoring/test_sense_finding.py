@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.metrics import silhouette_score
 
 from lexshift.scoring import senses
 from lexshift.scoring.calibration import Calibration
-from lexshift.scoring.senses import UNLABELLED, find_senses, follow_examples
+from lexshift.scoring.senses import UNLABELLED, find_senses, follow_examples, silhouette
 from lexshift.scoring.shares import new_senses, per_million, sense_shares
 from lexshift.scoring.usage_map import map_positions
 from lexshift.scoring.verdict import Thresholds
@@ -34,6 +35,37 @@ def test_usages_beyond_the_clustered_ones_join_their_sense(monkeypatch):
     # One usage is no sense, and its confidence says that it does not belong where it was put.
     confidence = found.confidence(vectors)[np.arange(100), found.labels]
     assert confidence[-1] < 0.1 < 0.9 < confidence[:-1].min()
+
+
+@given(st.lists(st.integers(0, 3), min_size=6, max_size=40).filter(lambda each: len(set(each)) > 1))
+def test_the_silhouette_is_scikit_learns(truth):
+    labels = np.unique(truth, return_inverse=True)[1]
+    vectors = vectors_of(np.roll(truth, 1))
+    expected = silhouette_score(vectors, labels, metric="cosine")
+    assert silhouette(vectors, labels) == pytest.approx(expected, abs=1e-4)
+
+
+def with_scores(table, size=20):
+    """So many usages of each kind, with about these scores within and between the kinds."""
+    kinds = np.repeat(np.arange(len(table)), size)
+    cosines = ((np.array(table) - 1) / 3)[kinds][:, kinds]
+    np.fill_diagonal(cosines, 1)
+    return np.linalg.cholesky(cosines).astype(np.float32)
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        ([[3.7, 2.7], [2.7, 3.7]], [0, 1]),
+        ([[2.8, 2.4, 1.1], [2.4, 2.8, 1.1], [1.1, 1.1, 2.8]], [0, 0, 1]),
+        ([[3.4, 3.0], [3.0, 3.4]], [0, 0]),
+    ],
+    ids=["two tight senses", "two topics beside a sense", "too alike to be senses"],
+)
+def test_senses_are_divided_where_they_stand_out(table, expected):
+    labels = find_senses(with_scores(table), SCALE, Thresholds()).labels
+    assert sorted(labels.tolist()) == np.repeat(expected, 20).tolist()
+    assert all(len(set(kind)) == 1 for kind in labels.reshape(-1, 20))
 
 
 def test_usages_follow_examples_and_what_fits_none_stays_apart():

@@ -21,6 +21,7 @@ from lexshift.models.precision import Placement, can_run
 from lexshift.text.errors import InputError
 from lexshift.text.tokens import SpanTokenizer
 from lexshift.text.usage import Usage
+from lexshift.training.curriculum import StageData
 from lexshift.training.data.held_out import held_out_words
 from lexshift.training.data.senses import TaggedUsage, noad_senses, read_own_senses
 from lexshift.training.data.texts import text_files
@@ -32,6 +33,7 @@ from lexshift.training.inference import LocalModel
 from lexshift.training.learner import Learner, stored_name
 from lexshift.training.misreading import misread
 from lexshift.training.recipe import load_recipe
+from lexshift.training.schedule import plan_stage
 from lexshift.training.sense_groups import pairs_in, sense_groups
 from lexshift.training.step_reader import StepReader
 from lexshift.training.train import train
@@ -140,6 +142,16 @@ def test_a_continued_model_starts_where_the_other_ended(from_senses, backbone, d
 def test_a_stage_that_cannot_work_is_named(backbone, tmp_path, kind, stage, message):
     with pytest.raises(InputError, match=message):
         load_recipe(pair_recipe(tmp_path, backbone, kind, (PAIR_STAGE, stage)))
+
+
+def test_a_few_senses_make_one_step_under_the_recipe_of_base(tmp_path):
+    (tmp_path / "mine.toml").write_text("extends = 'base'\nstages = [{ senses.noad-senses = 9 }]")
+    tagged = [TaggedUsage("bank", str(n % 2), Usage(f"x {n}", 0, 1)) for n in range(54)]
+    groups = list(sense_groups(tagged, random.Random(0)))
+    (step,) = plan_stage(
+        load_recipe(str(tmp_path / "mine.toml")), 0, StageData([], groups, [], []), 1
+    )
+    assert Counter(step.groups) == Counter(groups)
 
 
 def test_a_cross_encoder_cannot_teach(tiny_cross):

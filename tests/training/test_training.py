@@ -303,7 +303,7 @@ def test_bad_judgments_are_named(lexshift, tiny, tmp_path, same, different, coun
         (("120", "3"), "calibration needs 30"),
         (UNCALIBRATED, r"needs \[calibration\]"),
         (("seed = 0", "extends = 'recipe.toml'"), "extends itself"),
-        (("480 } }", "99 } }, { loss = 'ce', data = { mcl-wic-english = 3 } }"), "stage 2 has 3"),
+        (("480 } }", "99 } }, { loss = 'ce', data = { mcl-wic-english = 1 } }"), "stage 2 has 1"),
     ],
 )
 def test_a_bad_recipe_is_named(backbone, data, tmp_path, edit, message):

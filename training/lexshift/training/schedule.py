@@ -45,12 +45,12 @@ def plan_stage(recipe: PairRecipe, number: int, data: StageData, processes: int)
     shuffler = random.Random(f"{recipe.seed} {number}")
     pairs = [pair for pair in data.pairs if has_target(pair, stage)]
     group_count = max(2 * size // GROUP_SIZE, processes)
-    wanted = [(len(pairs), size, "pairs")] if stage.data else []
-    wanted += [(len(data.senses), group_count, "sense groups")] if stage.senses else []
-    wanted += [(len(groups), group_count, "groups of one text") for groups in data.excerpts]
+    wanted = [(len(pairs), 2 * processes, "pairs")] if stage.data else []
+    wanted += [(len(data.senses), processes, "sense groups")] if stage.senses else []
+    wanted += [(len(groups), processes, "groups of one text") for groups in data.excerpts]
     for count, least, what in wanted:
         if count < least:
-            raise InputError(f"stage {number + 1} has {count} {what}, fewer than one batch")
+            raise InputError(f"stage {number + 1} has {count} {what}, but needs {least} or more")
 
     steps: list[Step] = []
     for _ in range(stage.epochs):
@@ -81,7 +81,8 @@ def _ordered(pairs: list[JudgedPair], stage: Stage, shuffler: random.Random) -> 
 
 
 def _batches(items: list[Item], size: int, shuffler: random.Random) -> list[list[Item]]:
-    items = items.copy()
+    """Items that are too few for a full batch make one smaller batch."""
+    items, size = items.copy(), min(size, len(items)) or size
     shuffler.shuffle(items)
     return [items[end - size : end] for end in range(size, len(items) + 1, size)]
 

@@ -146,8 +146,8 @@ def _senses(run: _Run) -> Iterator[str]:
     if any(word.senses and word.word not in run.label_counts for word in run.words):
         yield (
             f"{'The other words’ senses' if run.label_counts else 'Senses'} are average-linkage "
-            f"clusters of the usages of all {run.part}s together. They are model-labelled, and no "
-            "person has checked them."
+            f"clusters of the usages of all {run.part}s together, cut where their silhouette is "
+            "highest. They are model-labelled, and no person has checked them."
         )
     if run.record.settings.attestations:
         yield (
