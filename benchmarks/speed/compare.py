@@ -37,6 +37,7 @@ ROUNDS = 4
 STREAMS, PAIRS_PER_STREAM = 16, 12
 SAMPLE = 100
 WARM_UP_PAIRS, BUSY_PAIRS = 16, 128
+PROFILED_OPERATORS = 10
 BASE = "base"
 
 
@@ -97,6 +98,9 @@ def main() -> None:
                 f"{side.cpu_rate / runtime.cpu_rate:.2f}× by processor time; "
                 f"{side.cpu_rate / most:.0%} of the limit of {most:.1f} pairs a core-second"
             )
+        shares = limit.time_shares(base, default, sequence_maker(base)(pairs[:SAMPLE]))
+        for operator, part in shares[:PROFILED_OPERATORS]:
+            print(f"{part:6.1%} {operator}")
         report_beside_a_busy_process([runtime, ours[default]], base, fresh)
         if not arguments.short:
             cross = find_bundle("deepmistake")

@@ -1,16 +1,20 @@
-"""How fast the encoder could be, if it did nothing but multiply its matrices."""
+"""How fast the encoder could be, if it did nothing but multiply, and where its time goes."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 from statistics import median_high
 
 import torch
+from torch.profiler import profile
 
+from lexshift.models.allocator import keep_working_memory
 from lexshift.models.bundle import Bundle
 from lexshift.models.int8 import ByteLinear, to_int8
 from lexshift.models.linear_layers import LinearLayer, float_linear
+from lexshift.models.network import Network
 from lexshift.models.precision import Placement
-from lexshift.text.batch import BATCH_TOKENS
+from lexshift.text.batch import BATCH_TOKENS, batches
 from lexshift.text.tokens import TokenSequence
 
 _REPEATS = 15
@@ -46,3 +50,20 @@ def throughput(bundle: Bundle, precision: str) -> float:
         times.append(time.process_time() - started)
     torch.set_num_threads(threads)
     return 2 * len(rows) * weight.numel() / median_high(times)
+
+
+def time_shares(
+    bundle: Bundle, precision: str, sequences: Sequence[TokenSequence]
+) -> list[tuple[str, float]]:
+    """Gives each of torch's operators with its share of the encoder's time, the largest first."""
+    network, threads = Network.load(bundle, Placement("cpu", precision)), torch.get_num_threads()
+    warm_up, *rest = batches(sequences)
+    keep_working_memory()
+    torch.set_num_threads(1)
+    network.infer(warm_up)
+    with profile() as profiler:
+        for batch in rest:
+            network.infer(batch)
+    torch.set_num_threads(threads)
+    times = Counter({each.key: each.self_cpu_time_total for each in profiler.key_averages()})
+    return [(name, own / times.total()) for name, own in times.most_common()]
