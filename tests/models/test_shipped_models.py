@@ -48,10 +48,16 @@ def test_base_tells_senses_apart(client, triple):
 
 
 def test_base_scores_a_word_after_600_others(client):
-    far = marked("filler " * 600 + "the [bank] failed")
-    (result,) = client.score_pairs([(far, marked("The [bank] went bankrupt."))])
-    assert result.truncated
-    assert result.score > 2.5
+    before = (
+        "It had been a hard winter, and the farmers of the valley had little left to sell. "
+        "Their sons went to the city to look for work, and few came back. "
+    ) * 20
+    endings = "Then the [bank] failed.", "Then the [bank] of the river gave way."
+    firm, shore = client.score_pairs(
+        (marked(before + each), marked("The [bank] went bankrupt.")) for each in endings
+    )
+    assert firm.truncated
+    assert firm.score > 2.5 > shore.score
 
 
 @pytest.mark.parametrize("precision", ["bf16", "int8"])

@@ -22,6 +22,7 @@ from lexshift.text.usage import Usage
 from lexshift.training.ablations import Scale, figure_recipes
 from lexshift.training.calibrate import calibrate, fit_calibration
 from lexshift.training.curriculum import draw_curriculum
+from lexshift.training.data.corpora import TEXT_CORPORA
 from lexshift.training.data.judged import JudgedPair
 from lexshift.training.data.sets import DATA_SETS
 from lexshift.training.evaluation.benchmarks import BENCHMARKS
@@ -187,12 +188,21 @@ def test_a_shipped_model_comes_from_its_recipe_and_saw_no_test_data(
     public_data, xlmr_tokenizer, test_pairs, test_prints, name
 ):
     recipe, bundle = load_recipe(name), find_bundle(name)
-    curriculum = draw_curriculum(recipe, lambda: public_data, xlmr_tokenizer)
-    manifest = bundle.manifest
+    manifest, texts = bundle.manifest, {}
+    for stage in recipe.stages:
+        texts |= stage.distillation.text if stage.distillation else {}
+    # Cutting the excerpts takes minutes, and they have no judgments, so they are only counted.
+    read = {each.name: each.pairs for each in manifest.training_data if each.name in TEXT_CORPORA}
+    assert read == pytest.approx({text: 15 * groups for text, groups in texts.items()}, rel=1e-3)
+    stages = [stage.model_copy(update={"distillation": None}) for stage in recipe.stages]
+    ancestor = next(iter(recipe.ancestors), None)
+    judged = recipe.model_copy(update={"stages": stages, "start_from": ancestor})
+    curriculum = draw_curriculum(judged, lambda: public_data, xlmr_tokenizer)
     assert manifest.backbone == recipe.backbone
     assert manifest.architecture == recipe.served_architecture
-    assert manifest.training_data == curriculum.sources
-    assert bundle.seen_pairs() == {pair.fingerprint for pair in curriculum.training}
+    assert tuple(s for s in manifest.training_data if s.name not in texts) == curriculum.sources
+    inherited = set().union(*(find_bundle(each).seen_pairs() for each in recipe.ancestors))
+    assert bundle.seen_pairs() == inherited | {pair.fingerprint for pair in curriculum.training}
 
     used = curriculum.training + pooled(curriculum.calibration)
     used += [pair for word in curriculum.words for pair in word.pairs]

@@ -18,7 +18,7 @@ from lexshift.text.tokens import Window
 from lexshift.text.usage import Usage, plain_word, word_span
 
 # The form that a writer chose does say something of the sense, so it keeps some weight.
-_COMMON_FORM_WEIGHT = 0.5
+_COMMON_FORM_WEIGHT = 0.85
 
 
 def common_form(word: str, usages: Iterable[Usage]) -> str:

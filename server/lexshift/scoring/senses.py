@@ -23,8 +23,8 @@ _MIN_SENSE_USAGES = 3
 _MIN_SENSE_SHARE = 0.01
 # A cluster that is near another must be larger, or every turn of phrase would be a sense.
 _MIN_NEAR_SENSE_SHARE = 0.05
-# The tree may be cut so far below and above a bundle's two thresholds, in steps of this size.
-_CUTS_BELOW = 0.2
+# The tree may be cut from a bundle's `distinct_below` to so far above its `merge_above`, in steps
+# of this size. Lower cuts would hide a new sense inside a related one.
 _CUTS_ABOVE = 0.3
 _CUT_STEP = 0.1
 # How much nearer, in cosine, one sense must be than another to be e times as likely.
@@ -84,9 +84,9 @@ def find_senses(vectors: Outputs, calibration: Calibration, thresholds: Threshol
     spread = np.linspace(0, len(vectors) - 1, min(len(vectors), CLUSTERED_USAGES))
     core = vectors[spread.round().astype(int)]
     tree = _tree(score_table(core, calibration))
-    lowest, highest = thresholds.distinct_below - _CUTS_BELOW, thresholds.merge_above + _CUTS_ABOVE
+    lowest, highest = thresholds.distinct_below, thresholds.merge_above + _CUTS_ABOVE
     cuts = (
-        _sense_means(core, tree, min(score, thresholds.distinct_below), score)
+        _sense_means(core, tree, lowest, score)
         for score in np.arange(lowest, highest + _CUT_STEP / 2, _CUT_STEP)
     )
     means = max(cuts, key=lambda each: silhouette(core, _nearest(core, each)))

@@ -34,7 +34,7 @@ class Thresholds(BaseModel):
     format_version: Literal[1] = 1
     # Clusters whose mean score is well above this are one sense.
     merge_above: float = Field(default=2.5, gt=1, lt=4)
-    # Clusters whose mean score is well below this are different senses, even if one is small.
+    # Clusters whose mean score is below this are different senses, even if one is small.
     distinct_below: float = Field(default=2.0, gt=1, lt=4)
     # A significant `change` below this is ordinary drift.
     min_change: float = Field(default=0.054, ge=0, lt=1)
