@@ -1,6 +1,7 @@
 """The words that are new or gone, through the SDK."""
 
 import random
+import re
 
 import numpy as np
 import pytest
@@ -46,6 +47,15 @@ def test_a_series_gives_the_boundary_at_which_a_word_came(reader):
     words = reader.new_and_gone_words([(year, year + 49) for year in range(1800, 2000, 50)])
     (radio,) = (word for word in words if word.word == "radio")
     assert (radio.earlier, radio.later, len(radio.periods)) == ("1850-1899", "1900-1949", 4)
+
+
+def test_no_word_comes_in_a_period_without_texts(tmp_path):
+    source = write_turnover(tmp_path / "texts.csv")
+    source.write_text(re.sub(r"\b18(\d\d)\b", r"17\1", source.read_text()))
+    build_index(source, "en", tmp_path / "index", ReaderOptions())
+    with serving(corpus=tmp_path / "index") as client:
+        words = client.new_and_gone_words([(1700, 1799), (1800, 1899), (1900, 1999)])
+    assert {(word.earlier, word.later) for word in words} == {("1700-1799", "1900-1999")}
 
 
 def test_groups_are_compared_in_twos(reader):

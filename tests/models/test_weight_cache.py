@@ -38,6 +38,15 @@ def test_a_later_load_converts_nothing_and_gives_the_same_outputs(tiny, tmp_path
     np.testing.assert_equal(outputs(tiny, tmp_path, "fp32"), in_fp32)
 
 
+def test_other_files_in_its_folder_are_left_alone(tiny, tmp_path):
+    (tmp_path / "weights/older").mkdir(parents=True)
+    mine = {tmp_path / "weights" / name for name in ("a.pt", "b.safetensors", "c.txt")}
+    for path in mine:
+        path.write_text("mine")
+    outputs(tiny, tmp_path)
+    assert mine < set(files(tmp_path))
+
+
 def test_damage_changes_no_output_and_heals(tiny, tmp_path):
     expected, generator = outputs(tiny, tmp_path), random.Random(0)
     (path,) = files(tmp_path)

@@ -135,6 +135,11 @@ def test_a_continued_model_starts_where_the_other_ended(from_senses, backbone, d
     ("kind", "stage", "message"),
     [
         ("cross-encoder", "{ senses = { noad-senses = 9 } }", "senses are for a bi-encoder"),
+        (
+            "cross-encoder",
+            "{ loss = 'ce', distillation = { teacher = 'large', text = { ruslit = 9 } } }",
+            "give the stage another loss",
+        ),
         ("bi-encoder", "{ senses = { wic = 9 } }", "the sets are noad-senses"),
         ("bi-encoder", "{ epochs = 2 }", "needs data, senses or distillation"),
     ],

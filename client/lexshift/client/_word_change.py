@@ -181,7 +181,7 @@ class Method:
     """The metadata column whose groups were resampled, or None where documents were."""
     change_threshold: float
     """The `change` from which a significant difference in senses is called "changed". Where no
-    sense is gained or lost, it takes twice as much."""
+    sense is gained or lost, it takes 1.5 times as much."""
     permutations: int
     bootstraps: int
     tests: int

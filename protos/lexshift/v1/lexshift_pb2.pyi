@@ -1079,7 +1079,7 @@ class Method(_message.Message):
     """Whether every usage got a sense. Figures over pairs then rest on `sample_size` usages a period."""
     change_threshold: _builtins.float
     """The `change` from which a significant difference in senses is called "changed". Where no
-    sense is gained or lost, it takes twice as much.
+    sense is gained or lost, it takes 1.5 times as much.
     """
     min_usages: _builtins.int
     """In a scan, the usages that a word needed in each of two periods."""

@@ -18,6 +18,7 @@ from lexshift.analysis.query import Query
 from lexshift.analysis.samples import PeriodSample, read_found
 from lexshift.analysis.sense_vectors import common_form, with_form
 from lexshift.corpus.index.corpus_index import CorpusIndex, Found
+from lexshift.corpus.words import is_unspaced
 from lexshift.scoring.change import Change, PooledChange
 from lexshift.scoring.resampling import Design
 from lexshift.scoring.senses import sense_sharing
@@ -94,14 +95,15 @@ class FirstPass:
     def _read(
         self, words: Sequence[str], level: bool, on_progress: OnProgress | None = None
     ) -> list[Candidate]:
-        window = self._scorer.window
-        if self._architecture.reads_every_word:
-            longest = min(_PIECE_TOKENS, self._architecture.longest_sequence - 2)
-            window = SentencePieces(self._scorer.encoder.tokenizer, longest).window
+        longest = min(_PIECE_TOKENS, self._architecture.longest_sequence - 2)
+        pieces = SentencePieces(self._scorer.encoder.tokenizer, longest)
         samples = {}
         for word in words:
             self._progress.checkpoint()
             if found := self._sample(word):
+                # Without spaces, one token of running text often holds a word and its neighbour.
+                is_shared = self._architecture.reads_every_word and not is_unspaced(word)
+                window = pieces.window if is_shared else self._scorer.window
                 read = _in_one_form(word, found, window) if level else window
                 samples[word] = read_found(found, self._query, self._corpus, read, self._progress)
         measure = self._by_vectors if self._architecture.has_vectors else self._by_pairs

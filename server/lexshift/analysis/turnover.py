@@ -83,7 +83,7 @@ class _Contrasts:
     def __init__(self, query: Query, corpus: CorpusIndex) -> None:
         selected = corpus.select(query.selection)
         is_grouped = grouping_column(query, corpus) is not None
-        self.all = list(_contrasts(query))
+        self.all = list(_contrasts(query, selected.word_counts))
         self._labels, self._words = [period.label for period in query.periods], selected.word_counts
         self._units = [selected.groups[own] if is_grouped else own for own in selected.documents]
         # [2, contrasts, periods]: which periods would have the word, and which would lack it.
@@ -132,11 +132,13 @@ class _Contrasts:
         return totals[totals > 0]
 
 
-def _contrasts(query: Query) -> Iterator[_Contrast]:
-    numbers = range(len(query.periods))
+def _contrasts(query: Query, word_counts: Sequence[int]) -> Iterator[_Contrast]:
     sides = [([a], [b]) for a, b in query.period_pairs]
     if query.is_over_time:
-        sides = [([*numbers[:cut]], [*numbers[cut:]]) for cut in numbers[1:]]
+        # No word comes or goes in a period without texts.
+        numbers = [number for number, count in enumerate(word_counts) if count]
+        numbers.sort(key=lambda number: query.subcorpora[number].years or ())
+        sides = [(numbers[:cut], numbers[cut:]) for cut in range(1, len(numbers))]
     for before, after in sides:
         labels = query.periods[before[-1]].label, query.periods[after[0]].label
         yield _Contrast("new", *labels, having=after, lacking=before)

@@ -77,6 +77,9 @@ class StudyFiles:
     def write(self, ranked: Ranked, record: RunRecord, turnover: Turnover = None) -> None:
         """Write all that can be written, and then raise one error for those that could not."""
         failures = []
+        if self.need_turnover and turnover is None:
+            path = self._files["new_and_gone"]
+            failures.append(f"{path} was not written, since the words could not be listed")
         for path, is_ours, content in self._contents(ranked, record, turnover):
             try:
                 check_file(path, is_ours, self._inputs)  # again, since the work may have been long

@@ -1,6 +1,7 @@
 """Models' int8 weights, kept on disk so that a later start need not convert them again."""
 
 import hashlib
+import re
 import uuid
 import zlib
 from collections.abc import Mapping
@@ -18,6 +19,8 @@ from lexshift.models.int8 import Int8Weights
 # It changes whenever the same bundle would be converted to other weights.
 _VERSION = 1
 _KEPT_FILES = 2  # of 80 MB for `base`
+# A finished file or a draft. The user may have named a folder that holds other files too.
+_OWN_NAME = re.compile(r"[0-9a-f]{16}\.safetensors|[0-9a-f]{32}\.draft")
 
 
 class WeightCache:
@@ -51,11 +54,12 @@ class WeightCache:
             self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._folder.mkdir(exist_ok=True)
             # Whatever a killed writer has left grows old too, and goes.
-            newest_first = sorted(self._folder.iterdir(), key=lambda path: -path.stat().st_mtime_ns)
+            own = (path for path in self._folder.iterdir() if _OWN_NAME.fullmatch(path.name))
+            newest_first = sorted(own, key=lambda path: -path.stat().st_mtime_ns)
             for path in newest_first[_KEPT_FILES - 1 :]:
                 path.unlink()
             # Moved into place when whole, since another process may have the old file mapped.
-            draft = self._folder / uuid.uuid4().hex
+            draft = self._folder / f"{uuid.uuid4().hex}.draft"
             try:
                 save_file(tensors, draft, _checksum(tensors))
                 draft.replace(self._path(bundle))

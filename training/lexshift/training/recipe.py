@@ -186,6 +186,8 @@ class PairRecipe(_Recipe):
             raise ValueError("distillation into a bi-encoder needs mean pooling and no markers")
         trained_on = {name for stage in self.stages for name in stage.data}
         for stage in self.stages:
+            if stage.distillation and stage.loss == "ce" and not self.architecture.has_vectors:
+                raise ValueError("a teacher's scores are graded, so give the stage another loss")
             if stage.stopping and STOPPING_SETS[stage.stopping.metric] in trained_on:
                 raise ValueError(f"{stage.stopping.metric} is measured on a set that is trained on")
             if stage.stopping and stage.loss == "ranking" and "acc" in stage.stopping.metric:
