@@ -185,3 +185,14 @@ def test_words_are_ranked_by_the_measure_asked_for(study, measure):
     assert (len(values) > 1, absent["change"]) == (True, None)
     table = study(*words, *asked)[1].splitlines()[1:5]
     assert [line.split()[0] for line in table] == [row["word"] for row in rows]
+
+
+@pytest.mark.slow
+def test_a_table_of_new_words_that_could_not_be_written_fails_the_scan(
+    lexshift, tiny, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("lexshift.cli.study._new_and_gone", lambda *_: None)
+    command = ("scan", write_turnover(tmp_path / "texts.csv"), "--language", "en", *PERIODS)
+    command += ("--candidates", 1, "--model", tiny.folder)
+    status, out, notes = lexshift(*command, "--new-and-gone", tmp_path / "words.csv")
+    assert (status, "verdict" in out, "words.csv was not written" in notes) == (1, True, True)
