@@ -78,6 +78,7 @@ nav:
       - Operations: operations.md
       - Deployment: deployment.md
       - Performance: performance.md
+      - Command times: command-times.md
   - Work on lexshift:
       - Architecture: architecture.md
       - Extending lexshift: extending.md

@@ -43,7 +43,7 @@ class Workload:
     source: str  # within the data's folder
     periods: tuple[tuple[int, int], ...]
     words: tuple[str, ...]
-    min_usages: int  # so that the scan takes a minute or two
+    min_usages: int  # so that the scan is short
     pairs: int
     exported: tuple[str, ...]
 
@@ -61,7 +61,7 @@ WORKLOADS = {
         "formats/eltec-deu/ELTeC-deu.zip",
         ((1840, 1879), (1880, 1920)),
         ("Brief", "Zug", "billig"),
-        min_usages=1500,
+        min_usages=3000,
         pairs=200,
         exported=("base", "large"),
     ),
