@@ -25,8 +25,8 @@ def judged(*cases):
     ("case", "verdict", "reason"),
     [
         ((0.06, 0.01, 0.2, (1,)), "changed", "differs by 20 points"),
-        ((0.11, 0.01, 0.4, ()), "changed", "differs by 40 points"),
-        ((0.09, 0.01, 0.4, ()), "ordinary drift", "0.090 is under the 0.100"),
+        ((0.08, 0.01, 0.4, ()), "changed", "differs by 40 points"),
+        ((0.07, 0.01, 0.4, ()), "ordinary drift", "0.070 is under the 0.075"),
         ((0.04, 0.01, 0.3, (1,)), "ordinary drift", "closely related"),
         ((0.30, 0.01, 0.05, ()), "ordinary drift", "within their senses"),
         ((0.30, 0.06, 0.5, (1,)), "no evidence of change", "by chance"),
