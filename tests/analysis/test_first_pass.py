@@ -19,6 +19,7 @@ from lexshift.corpus.index import corpus_index
 from lexshift.corpus.index.corpus_index import CorpusIndex
 from lexshift.corpus.index.search import Term
 from lexshift.corpus.index.selection import Subcorpus
+from lexshift.models.bundle import find_bundle
 from lexshift.text.errors import InputError
 from lexshift.text.periods import Years
 
@@ -76,6 +77,19 @@ def test_words_share_their_sentences_and_keep_their_own_figures(opened, tiny, mo
     apart = pass_over(corpus, DirectEncoder(tiny)).measure(workloads)
     assert [each.word for each in apart] == words
     assert [each.merit for each in apart] == pytest.approx([e.merit for e in together], abs=1e-3)
+
+
+@pytest.mark.downloads
+@pytest.mark.slow
+def test_words_without_spaces_do_not_share_the_token_that_holds_both(opened):
+    generator = random.Random(0)
+    corpus = opened(
+        lambda _: [f"第{generator.randrange(10**6)}号报告说经济发展取得了成就。"], language="zh"
+    )
+    encoder = CountingEncoder(find_bundle("base"))
+    pass_over(corpus, encoder).measure({"经济": 20, "发展": 20})
+    assert encoder.passes
+    assert not any(encoder.tokenizer.word("经济发展")[0][-1] in ids for ids in encoder.passes)
 
 
 def test_a_shift_of_inflection_does_not_pass_for_a_change(opened, tiny):
