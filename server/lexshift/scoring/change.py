@@ -6,6 +6,8 @@ of 0.3 is as large as if 30% of one period's usages had an unrelated sense that 
 Senses that are related count for less.
 """
 
+from abc import ABC, abstractmethod
+
 import numpy as np
 import scipy  # which loads its parts on first use, so that a concordance need not wait for them
 
@@ -26,15 +28,10 @@ def same_sense_chances(scores: Scores) -> Scores:
     return np.asarray(scipy.special.expit(_STEEPNESS * (scores - _EVEN_CHANCE)))
 
 
-class Change:
-    """Measures `change` from the chance that every two usages share a sense."""
+class _ChangeMeasure(ABC):
+    """What the two ways of measuring `change` have in common."""
 
-    def __init__(self, chances: Scores, design: Design) -> None:
-        self._design = design
-        independent = design.independent_pairs
-        # [units, usages]: what each unit holds of each usage's sense, and out of how many.
-        self._alike = design.sum_by_unit(chances * independent)
-        self._compared = design.sum_by_unit(independent)
+    _design: Design
 
     @property
     def value(self) -> float:
@@ -44,6 +41,21 @@ class Change:
     def estimate(self, seed: int) -> Estimate:
         """Give `change` with its interval."""
         return _centred(self.value, self._design.bootstrap(self._change, seed))
+
+    @abstractmethod
+    def _change(self, earlier: Scores, later: Scores) -> Scores:
+        """Give `change` for each weighting of the units in the two periods."""
+
+
+class Change(_ChangeMeasure):
+    """Measures `change` from the chance that every two usages share a sense."""
+
+    def __init__(self, chances: Scores, design: Design) -> None:
+        self._design = design
+        independent = design.independent_pairs
+        # [units, usages]: what each unit holds of each usage's sense, and out of how many.
+        self._alike = design.sum_by_unit(chances * independent)
+        self._compared = design.sum_by_unit(independent)
 
     def p_value(self, seed: int, permutations: int) -> float:
         """Give the chance of so large a change between periods that do not differ."""
@@ -62,7 +74,7 @@ class Change:
         return _as_share(np.mean([(bits * own).sum(1) / own.sum(1) for own in weights], axis=0))
 
 
-class PooledChange:
+class PooledChange(_ChangeMeasure):
     """Measures `change` from a few sampled pairs, as a cross-encoder scores them.
 
     A usage has too few pairs for an answer of its own, so each period answers as a whole. That
@@ -72,15 +84,6 @@ class PooledChange:
     def __init__(self, scores: Scores, design: Design) -> None:
         self._design = design
         self._chances = PairMeans(same_sense_chances(scores), design)
-
-    @property
-    def value(self) -> float:
-        """`change` alone, without the cost of its interval."""
-        return float(self._design.observe(self._change))
-
-    def estimate(self, seed: int) -> Estimate:
-        """Give `change` with its interval."""
-        return _centred(self.value, self._design.bootstrap(self._change, seed))
 
     def _change(self, earlier: Scores, later: Scores) -> Scores:
         within_earlier, within_later, across, _ = self._chances.means(earlier, later).T

@@ -85,8 +85,9 @@ def find_senses(vectors: Outputs, calibration: Calibration, thresholds: Threshol
     core = vectors[spread.round().astype(int)]
     tree = _tree(score_table(core, calibration))
     lowest, highest = thresholds.distinct_below, thresholds.merge_above + _CUTS_ABOVE
+    far = _cut(tree, lowest)
     cuts = (
-        _sense_means(core, tree, lowest, score)
+        _sense_means(core, far, _cut(tree, score))
         for score in np.arange(lowest, highest + _CUT_STEP / 2, _CUT_STEP)
     )
     means = max(cuts, key=lambda each: silhouette(core, _nearest(core, each)))
@@ -111,12 +112,13 @@ def silhouette(vectors: Outputs, labels: Numbers) -> float:
     return float(np.mean(widths * (sizes[labels] > 1)))
 
 
-def _sense_means(vectors: Outputs, tree: Scores, far_below: float, near_below: float) -> Outputs:
-    """Cut the tree at two scores, and give the mean of each cluster that is large enough."""
-    far, near = (
-        scipy.cluster.hierarchy.fcluster(tree, HIGHEST_SCORE - score, "distance")
-        for score in (far_below, near_below)
-    )
+def _cut(tree: Scores, score: float) -> Numbers:
+    """Give each usage's cluster, where those that meet only below this score stay apart."""
+    return np.asarray(scipy.cluster.hierarchy.fcluster(tree, HIGHEST_SCORE - score, "distance"))
+
+
+def _sense_means(vectors: Outputs, far: Numbers, near: Numbers) -> Outputs:
+    """From a low cut and a higher one, give the mean of each cluster that is large enough."""
     count = len(vectors)
     clusters = np.full(count, UNLABELLED)
     floor = min(max(_MIN_SENSE_USAGES, _MIN_SENSE_SHARE * count), np.bincount(far).max())
