@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexshift.corpus.readers.pair_table import read_pair, read_pair_table
+from lexshift.corpus.readers.pair_table import PAIR_ALIASES, PAIR_LAYOUTS, read_pair
 from lexshift.corpus.readers.table import read_table
 from lexshift.text.errors import InputError
 
@@ -96,7 +96,7 @@ def test_pairs_in_json_as_mcl_wic_has_them(tmp_path, name):
         else json.dumps([pair], indent=4).encode()
     )
     (tmp_path / name).write_bytes(content)
-    (row,) = read_pair_table(tmp_path / name)
+    (row,) = read_table(tmp_path / name, PAIR_LAYOUTS, PAIR_ALIASES)
     assert [usage.text[usage.start : usage.end] for usage in read_pair(row, None)] == ["seal"] * 2
 
 

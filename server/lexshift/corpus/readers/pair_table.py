@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from lexshift.corpus.locate import locate
-from lexshift.corpus.readers.table import TableRow, read_table
+from lexshift.corpus.readers.table import TableRow
 from lexshift.text.errors import InputError
 from lexshift.text.usage import Usage
 
@@ -20,11 +19,6 @@ PAIR_ALIASES = {
 
 # Spreadsheets and pandas write whole numbers as 14.0 or 14,00.
 _WHOLE_NUMBER = re.compile(r"\s*([+-]?\d{1,9})(?:[.,]0{1,2})?\s*")
-
-
-def read_pair_table(path: Path, encoding: str | None = None) -> list[TableRow]:
-    """The rows of a table of pairs, each ready for `read_pair`."""
-    return read_table(path, PAIR_LAYOUTS, PAIR_ALIASES, encoding)
 
 
 def read_offsets(row: TableRow, columns: Sequence[str]) -> list[int] | None:
