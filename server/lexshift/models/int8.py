@@ -19,6 +19,8 @@ _WEIGHT_LEVELS = 63
 _ROW_END_BYTES = 8  # torch ends a rounded row with its step and its lowest value, in fp32.
 # It rounds as if a row's range were wider by 1e-8, which is not small beside a gradient.
 _EXTRA_STEP = 1e-8 / 255
+_UNSCALED = 1.0, 0  # a scale and a zero point
+_POINTWISE = (1, 1), (0, 0), (1, 1), 1  # a convolution's stride, padding, dilation and groups
 
 
 class Int8Weights(NamedTuple):
@@ -79,14 +81,24 @@ def _round_rows(rows: Tensor) -> tuple[Tensor, Tensor, Tensor]:
 
 
 class ByteLinear:
-    """A layer without a bias, for inputs that have already been rounded to bytes."""
+    """A layer without a bias, for inputs that have already been rounded to bytes.
+
+    It runs as a 1×1 convolution over an image that has a pixel for each row. With AVX2 alone,
+    oneDNN's matrix product would lay the weights out again in every call.
+    """
 
     def __init__(self, levels: Tensor, steps: Tensor) -> None:
-        packed = torch.ops.onednn.qlinear_prepack(levels, [BATCH_TOKENS, levels.shape[1]])
+        usual_image = [1, levels.shape[1], 1, BATCH_TOKENS]
+        packed = torch.ops.onednn.qconv_prepack(
+            levels[:, :, None, None], steps, *_UNSCALED, *_POINTWISE, usual_image
+        )
         self._weights = packed, steps, torch.zeros(len(levels), dtype=torch.int64)
 
     def __call__(self, inputs: Tensor) -> Tensor:
-        outputs: Tensor = torch.ops.onednn.qlinear_pointwise(
-            inputs, 1.0, 0, *self._weights, None, 1.0, 0, torch.float32, "none", [], ""
+        image = inputs[None, None].permute(0, 3, 1, 2)  # channels last, so nothing is copied
+        bias, activation = None, ("none", (), "")
+        outputs: Tensor = torch.ops.onednn.qconv_pointwise(
+            *(image, *_UNSCALED, *self._weights, bias, *_POINTWISE),
+            *(*_UNSCALED, torch.float32, *activation),
         )
-        return outputs
+        return outputs[0, :, 0].T
