@@ -6,13 +6,12 @@ from collections.abc import Hashable, Iterable
 
 from lexshift.analysis.encoder import OutputsBySequence
 from lexshift.text.batch import Outputs
-from lexshift.text.tokens import Ids, Span, TokenSequence
+from lexshift.text.tokens import TokenSequence
 
 _BYTES_PER_ENTRY = 800
 _BYTES_PER_TOKEN = 40  # a Python integer in a tuple
 
-# Plain tuples, which are hashed without a call into Python.
-_Key = tuple[Hashable, Ids, tuple[Span, ...]]
+_Key = tuple[Hashable, TokenSequence]
 
 
 class OutputCache:
@@ -30,7 +29,7 @@ class OutputCache:
         found = {}
         with self._lock:
             for sequence in sequences:
-                key = model, sequence.ids, sequence.targets
+                key = model, sequence
                 if key in self._rows:
                     self._rows.move_to_end(key)
                     found[sequence] = self._rows[key]
@@ -40,7 +39,7 @@ class OutputCache:
         """Remember outputs, in place of the oldest if there is no room."""
         with self._lock:
             for sequence, row in outputs.items():
-                key = model, sequence.ids, sequence.targets
+                key = model, sequence
                 size = _size(key, row)
                 if size <= self._max_bytes and key not in self._rows:
                     self._rows[key] = row.copy()  # A view would hold its whole batch in memory.
@@ -50,4 +49,4 @@ class OutputCache:
 
 
 def _size(key: _Key, row: Outputs) -> int:
-    return _BYTES_PER_ENTRY + _BYTES_PER_TOKEN * len(key[1]) + row.nbytes
+    return _BYTES_PER_ENTRY + _BYTES_PER_TOKEN * len(key[1].ids) + row.nbytes

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from tokenizers import Regex, Tokenizer, pre_tokenizers
 
@@ -25,16 +24,15 @@ Ids = tuple[int, ...]
 Span = tuple[int, int]
 
 
-@dataclass(frozen=True)
-class TokenSequence:
+# These two are tuples, which are made and hashed much faster than dataclasses.
+class TokenSequence(NamedTuple):
     """What a backend sees: token ids, and the half-open ranges of them to pool."""
 
     ids: Ids
     targets: tuple[Span, ...]
 
 
-@dataclass(frozen=True, order=True)
-class Window:
+class Window(NamedTuple):
     """The tokens around one or more words, without control tokens."""
 
     ids: Ids
@@ -171,17 +169,23 @@ class SpanTokenizer:
         """The first `limit` tokens of a text, and whether there were more."""
         plain = plain_spelling(text)
         near = plain[: (limit + 1) * _CHARACTERS_PER_TOKEN]
-        words = map(self._words.__getitem__, near.split())
-        ids = tuple(islice(chain.from_iterable(words), limit + 1))
-        return ids[:limit], len(ids) > limit or len(near) < len(plain)
+        ids: Ids = ()
+        for word in near.split():
+            ids += self._words[word]
+            if len(ids) > limit:
+                return ids[:limit], True
+        return ids, len(near) < len(plain)
 
     def tail(self, text: str, limit: int) -> tuple[Ids, bool]:
         """The last `limit` tokens of a text, and whether there were more."""
         plain = plain_spelling(text)
         near = plain[-(limit + 1) * _CHARACTERS_PER_TOKEN :]
-        words = map(self._words.__getitem__, reversed(near.split()))
-        backwards = tuple(islice(chain.from_iterable(map(reversed, words)), limit + 1))
-        return backwards[:limit][::-1], len(backwards) > limit or len(near) < len(plain)
+        ids: Ids = ()
+        for word in reversed(near.split()):
+            ids = self._words[word] + ids
+            if len(ids) > limit:
+                return ids[len(ids) - limit :], True
+        return ids, len(near) < len(plain)
 
     def _fit(self, before: str, after: str, room: int) -> bool:
         """Whether the text on both sides of a word has at most `room` tokens together."""

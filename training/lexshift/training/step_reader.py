@@ -122,7 +122,7 @@ def _words(excerpts: Sequence[Excerpt], tokenizer: SpanTokenizer) -> WordBatch:
     most = int(counts.max())
     # A batch has as many targets in each sequence, so the opening token fills the gaps.
     filled = [
-        replace(each, targets=each.targets + ((0, 1),) * (most - len(each.targets)))
+        each._replace(targets=each.targets + ((0, 1),) * (most - len(each.targets)))
         for each in sequences
     ]
     return WordBatch(Batch.pack(filled), np.flatnonzero(np.arange(most) < counts[:, None]))
