@@ -10,8 +10,8 @@ from torch.profiler import profile
 
 from lexshift.models.allocator import keep_working_memory
 from lexshift.models.bundle import Bundle
-from lexshift.models.int8 import ByteLinear, to_int8
-from lexshift.models.linear_layers import LinearLayer, float_linear
+from lexshift.models.int8 import to_int8
+from lexshift.models.linear_layers import LinearLayer, byte_linear, float_linear
 from lexshift.models.network import Network
 from lexshift.models.precision import Placement
 from lexshift.text.batch import BATCH_TOKENS, batches
@@ -38,7 +38,7 @@ def throughput(bundle: Bundle, precision: str) -> float:
     layer: LinearLayer
     if precision == "int8":
         converted = to_int8(weight, weight[:, 0], rows)
-        layer, rows = ByteLinear(converted.levels, converted.steps), rows.to(torch.uint8)
+        layer, rows = byte_linear(converted.levels, converted.steps), rows.to(torch.uint8)
     else:
         rows = rows.to(Placement("cpu", precision).dtype)
         layer = float_linear(weight.to(rows.dtype), weight[:, 0].to(rows.dtype))

@@ -12,9 +12,10 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lexshift.models import linear_layers
 from lexshift.models.bundle import find_bundle
 from lexshift.models.encoder import Projection
-from lexshift.models.int8 import ByteLinear, Int8Linear, to_int8
+from lexshift.models.int8 import Int8Linear, to_int8
 from lexshift.models.network import Network
 from lexshift.models.precision import Placement, usable_device
 from lexshift.text.batch import Batch
@@ -66,14 +67,15 @@ def test_a_cross_encoder_stays_close_to_fp32(tiny_cross, precision):
     assert 0 < np.abs(full - fast).max() < 0.03
 
 
+@pytest.mark.parametrize("kernel", [linear_layers._byte_product, linear_layers._byte_convolution])
 @settings(max_examples=30)
 @given(*[st.sampled_from([1, 3, 32, 70, 257])] * 3)
-def test_bytes_are_multiplied_exactly_in_any_shape(rows, inputs, outputs):
+def test_bytes_are_multiplied_exactly_in_any_shape(kernel, rows, inputs, outputs):
     torch.manual_seed(0)
     levels = torch.randint(-63, 64, (outputs, inputs), dtype=torch.int8)
     given_bytes = torch.randint(0, 256, (rows, inputs), dtype=torch.uint8)
     steps = 2.0 ** torch.randint(-4, 4, (outputs,))
-    product = ByteLinear(levels, steps)(given_bytes)
+    product = kernel(levels, steps)(given_bytes)
     assert torch.equal(product, (given_bytes.long() @ levels.long().T) * steps)
     assert product.is_contiguous()
 

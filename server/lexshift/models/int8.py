@@ -10,7 +10,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from lexshift.text.batch import BATCH_TOKENS
+from lexshift.models.linear_layers import byte_linear
 
 _FLOAT_CHANNELS = 16
 # Weights have seven bits. Without VNNI the kernel adds pairs of products in 16 bits, which weights
@@ -19,8 +19,6 @@ _WEIGHT_LEVELS = 63
 _ROW_END_BYTES = 8  # torch ends a rounded row with its step and its lowest value, in fp32.
 # It rounds as if a row's range were wider by 1e-8, which is not small beside a gradient.
 _EXTRA_STEP = 1e-8 / 255
-_UNSCALED = 1.0, 0  # a scale and a zero point
-_POINTWISE = (1, 1), (0, 0), (1, 1), 1  # a convolution's stride, padding, dilation and groups
 
 
 class Int8Weights(NamedTuple):
@@ -59,7 +57,7 @@ class Int8Linear:
         # Copies, so that the layer keeps no file mapped.
         self._gain, self._offset = weights.gain.clone(), weights.offset.clone()
         self._wide, self._wide_weight = weights.wide.clone(), weights.wide_weight.clone()
-        self._narrow_layer = ByteLinear(weights.levels, weights.steps.clone())
+        self._narrow_layer = byte_linear(weights.levels, weights.steps.clone())
         self._gelu = gelu
 
     @torch.no_grad()
@@ -78,27 +76,3 @@ def _round_rows(rows: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     step, lowest = ends.view(torch.float32).chunk(2, dim=1)
     lowest = lowest + 0 * rows.sum(1, keepdim=True)  # or the rounding could hide a NaN
     return rounded[:, :-_ROW_END_BYTES].contiguous(), step + _EXTRA_STEP, lowest
-
-
-class ByteLinear:
-    """A layer without a bias, for inputs that have already been rounded to bytes.
-
-    It runs as a 1×1 convolution over an image that has a pixel for each row. With AVX2 alone,
-    oneDNN's matrix product would lay the weights out again in every call.
-    """
-
-    def __init__(self, levels: Tensor, steps: Tensor) -> None:
-        usual_image = [1, levels.shape[1], 1, BATCH_TOKENS]
-        packed = torch.ops.onednn.qconv_prepack(
-            levels[:, :, None, None], steps, *_UNSCALED, *_POINTWISE, usual_image
-        )
-        self._weights = packed, steps, torch.zeros(len(levels), dtype=torch.int64)
-
-    def __call__(self, inputs: Tensor) -> Tensor:
-        image = inputs[None, None].permute(0, 3, 1, 2)  # channels last, so nothing is copied
-        bias, activation = None, ("none", (), "")
-        outputs: Tensor = torch.ops.onednn.qconv_pointwise(
-            *(image, *_UNSCALED, *self._weights, bias, *_POINTWISE),
-            *(*_UNSCALED, torch.float32, *activation),
-        )
-        return outputs[0, :, 0].T
