@@ -34,6 +34,9 @@ from lexshift.training.data.russian import RUSHIFTEVAL_PARTS, rushifteval
 from lexshift.training.metrics import spearman
 
 ROUNDS = 4
+# Small batches have less padding, and large ones use the cores better. The fastest is the rival.
+ONNX_BATCHES = (2, 8, 32)
+TRANSFORMERS_BATCH = 8
 STREAMS, PAIRS_PER_STREAM = 16, 12
 SAMPLE = 100
 WARM_UP_PAIRS, BUSY_PAIRS = 16, 128
@@ -63,19 +66,23 @@ def main() -> None:
         onnx = Path(enter(tempfile.TemporaryDirectory()), "model.onnx")
         with new_process() as exporter:
             exporter.submit(scripts.export_onnx, base, onnx).result()
-        runtime = enter(scripted("ONNX Runtime, int8", scripts.onnx_script, base, onnx))
+        rivals = [
+            enter(scripted(f"ONNX Runtime, int8, by {size}", scripts.onnx_script, base, size, onnx))
+            for size in ONNX_BATCHES
+        ]
         if arguments.busy:
             own = served("in-process", enter(ModelGateway(base)))
-            report_beside_a_busy_process([runtime, own], base, fresh)
+            report_beside_a_busy_process([*rivals, own], base, fresh)
             return
         precisions = dict.fromkeys([default, "int8", "fp32"])
         gateways = {each: enter(ModelGateway(base, precision=each)) for each in precisions}
         ours = {each: served("in-process", gateway) for each, gateway in gateways.items()}
-        sides = [runtime, *ours.values()]
+        sides = [*rivals, *ours.values()]
         if not arguments.short:
             triton = enter(ModelGateway(base, "--triton", "local"))
             sides.append(served("through Triton", triton))
-            sides.append(enter(scripted("transformers, fp32", scripts.careful_script, base)))
+            plain = scripted("transformers, fp32", scripts.careful_script, base, TRANSFORMERS_BATCH)
+            sides.append(enter(plain))
 
         warm_up, matrix = list(islice(fresh, WARM_UP_PAIRS)), defaultdict(list)
         for side in sides:
@@ -91,17 +98,19 @@ def main() -> None:
         print(f"{len(pairs):,} pairs; {BASE} {base.revision}")
         report_sides(sides, ours["fp32"], [pair.label for pair in judged])
         per_pair = limit.operations(base, [*set(sequence_maker(base)(pairs))]) / len(pairs)
+        fastest = max(rivals, key=lambda rival: rival.rate)
+        best_cpu_rate = max(rival.cpu_rate for rival in rivals)
         for each, side in ours.items():
             most = fmean(matrix[each]) / per_pair
             print(
-                f"{each}: {side.rate / runtime.rate:.2f}× ONNX Runtime by the clock, and "
-                f"{side.cpu_rate / runtime.cpu_rate:.2f}× by processor time; "
+                f"{each}: {side.rate / fastest.rate:.2f}× ONNX Runtime by the clock, and "
+                f"{side.cpu_rate / best_cpu_rate:.2f}× by processor time; "
                 f"{side.cpu_rate / most:.0%} of the limit of {most:.1f} pairs a core-second"
             )
         shares = limit.time_shares(base, default, sequence_maker(base)(pairs[:SAMPLE]))
         for operator, part in shares[:PROFILED_OPERATORS]:
             print(f"{part:6.1%} {operator}")
-        report_beside_a_busy_process([runtime, ours[default]], base, fresh)
+        report_beside_a_busy_process([fastest, ours[default]], base, fresh)
         if not arguments.short:
             cross = find_bundle("deepmistake")
             paper = enter(scripted("the paper's recipe", scripts.paper_recipe, cross))

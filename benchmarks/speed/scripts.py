@@ -21,7 +21,7 @@ from lexshift.text.tokens import TokenSequence
 from lexshift.text.usage import Usage
 
 PAPER_BATCH, _PAPER_TOKENS = 16, 256
-_BATCH, _MAX_TOKENS = 32, 128
+_MAX_TOKENS = 128
 _OPENING, _PADDING, _SEPARATOR = 0, 1, 2  # XLM-R's
 
 Encode = Callable[[Tensor, Tensor], Tensor]  # from ids and their mask
@@ -30,7 +30,7 @@ Encode = Callable[[Tensor, Tensor], Tensor]  # from ids and their mask
 class _States(nn.Module):
     """The backbone with the bundle's adapters merged in, up to the layer that the bundle reads."""
 
-    def __init__(self, bundle: Bundle) -> None:
+    def __init__(self, bundle: Bundle, attention: str = "sdpa") -> None:
         super().__init__()
         manifest, weights = bundle.manifest_as(PairManifest), _weights(bundle)
         logging.set_verbosity_error()  # about the layers that are left out
@@ -38,6 +38,7 @@ class _States(nn.Module):
             bundle.backbone.files()[TOKENIZER_FILE].parent,
             num_hidden_layers=manifest.architecture.layers,
             add_pooling_layer=False,
+            attn_implementation=attention,
         ).requires_grad_(False)
         for name, matrix in self.model.named_parameters():
             stem = f"encoder.{our_name(name).removesuffix('.weight')}.lora_"
@@ -102,7 +103,7 @@ def paper_recipe(bundle: Bundle) -> Scorer:
     return score
 
 
-def careful_script(bundle: Bundle, encode: Encode | None = None) -> Scorer:
+def careful_script(bundle: Bundle, batch_size: int, encode: Encode | None = None) -> Scorer:
     """Scores lexshift's own tokens, each distinct usage once, in batches of like length."""
     reader, sequences_of = _Reader(bundle, encode or _States(bundle)), sequence_maker(bundle)
     known: dict[TokenSequence, Tensor] = {}
@@ -110,8 +111,8 @@ def careful_script(bundle: Bundle, encode: Encode | None = None) -> Scorer:
     def score(pairs: Sequence[Pair]) -> list[float]:
         sequences = sequences_of(pairs)
         new = sorted(set(sequences) - known.keys(), key=lambda each: len(each.ids))
-        for start in range(0, len(new), _BATCH):
-            batch = new[start : start + _BATCH]
+        for start in range(0, len(new), batch_size):
+            batch = new[start : start + batch_size]
             known.update(zip(batch, reader.outputs(batch, len(batch[-1].ids)), strict=True))
         vectors = torch.stack([known[each] for each in sequences]).numpy()
         return list(reader.manifest.calibration.apply((vectors[0::2] * vectors[1::2]).sum(1)))
@@ -119,7 +120,7 @@ def careful_script(bundle: Bundle, encode: Encode | None = None) -> Scorer:
     return score
 
 
-def onnx_script(bundle: Bundle, model: Path) -> Scorer:
+def onnx_script(bundle: Bundle, batch_size: int, model: Path) -> Scorer:
     """Runs the careful script on a model from `export_onnx`."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = torch.get_num_threads()
@@ -130,7 +131,7 @@ def onnx_script(bundle: Bundle, model: Path) -> Scorer:
         return torch.from_numpy(states)
 
     torch.set_num_threads(1)  # so that torch's idle threads do not spin against ONNX Runtime's
-    return careful_script(bundle, encode)
+    return careful_script(bundle, batch_size, encode)
 
 
 def export_onnx(bundle: Bundle, model: Path) -> None:
@@ -141,7 +142,7 @@ def export_onnx(bundle: Bundle, model: Path) -> None:
     plain, config = str(model.with_suffix(".fp32")), bundle.backbone.config()
     names = ["input_ids", "attention_mask", "states"]
     torch.onnx.export(
-        _States(bundle),
+        _States(bundle, "eager"),  # the form of attention that ONNX Runtime knows how to fuse
         (torch.tensor([[0, 5, 2], [0, 2, 1]]), torch.tensor([[1, 1, 1], [1, 1, 0]])),
         plain,
         input_names=names[:2],
@@ -150,6 +151,8 @@ def export_onnx(bundle: Bundle, model: Path) -> None:
         dynamo=False,
     )
     fused = optimize_model(plain, "bert", config.num_attention_heads, config.hidden_size, None, 0)
+    if not fused.get_fused_operator_statistics()["Attention"]:
+        raise RuntimeError("ONNX Runtime has not fused the attention, so it would be no fair rival")
     fused.model.opset_import.add(domain="com.microsoft", version=1)
     fp32 = {"DefaultTensorType": 1}  # for the fused nodes, whose types ONNX cannot infer
     quantize_dynamic(fused.model, model, per_channel=True, extra_options=fp32)
