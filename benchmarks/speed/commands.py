@@ -1,9 +1,9 @@
 """Times whole commands on the State of the Union addresses, beside release 0.1.0.
 
-    python -m benchmarks.speed.commands [--only change periods scan]
+    python -m benchmarks.speed.commands [--only change scan no-drift periods]
 
 Both sides run on this interpreter with one thread, and each with its own index and its own `base`.
-Times are processor seconds, and those of a command include its start.
+Times are processor seconds, and those of a command include its start. Two run at a time.
 """
 
 import argparse
@@ -11,8 +11,9 @@ import json
 import math
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -33,6 +34,7 @@ TWO_PERIODS = "1790-1900,1950-2026"
 DRIFTING_WORD = "care"
 FEW_PERIODS, MANY_PERIODS = 15, 50
 USAGES_PER_PERIOD = 20
+PARTS_AT_ONCE = 2
 
 
 @dataclass(frozen=True)
@@ -48,41 +50,55 @@ class Figure:
 class Side:
     """A checkout, and the options that make it answer the same question as the other."""
 
+    name: str
     checkout: Checkout
     texts: Path
     scan_options: Sequence[str] = ()
 
-    @cached_property
+    @property
     def index(self) -> Path:
-        """The texts, indexed by this side. That also compiles its Python files."""
-        path = self.checkout.scratch / "index"
-        self.checkout.run("index", self.texts, "--language", "en", "--out", path)
-        return path
+        """Where this side's index of the texts lies."""
+        return self.checkout.scratch / "index"
+
+    def change(self, periods: str, *options: str, cache: str) -> float:
+        """Time a study of three words."""
+        command = "change", self.index, *WORDS, "--periods", periods, *options
+        return self.checkout.run(*command, cache=cache).seconds
+
+    def scan(self, *options: str, cache: str) -> float:
+        """Time a scan, and print how much it searched."""
+        command = "scan", self.index, "--periods", TWO_PERIODS, "--format", "json"
+        finished = self.checkout.run(*command, *self.scan_options, *options, cache=cache)
+        results = json.loads(finished.output)
+        method = results["words"][0]["method"]
+        print(
+            f"{self.name}: model revision {results['revision']}, {results['precision']}: searched "
+            f"{method['searched_words']:,} words, and tested {len(results['words'])} at a sample "
+            f"size of {method['sample_size']}"
+        )
+        return finished.seconds
 
 
 def time_change(side: Side) -> Iterator[Figure]:
-    def seconds(periods: str, *options: str, cache: str = "change") -> float:
-        command = "change", side.index, *WORDS, "--periods", periods, *options
-        return side.checkout.run(*command, cache=cache).seconds
-
-    yield Figure("`change`, three words over six periods, cold", seconds(SIX_PERIODS), 5)
-    yield Figure("the same call again", seconds(SIX_PERIODS), 4)
-    yield Figure("six other periods afterwards", seconds(OTHER_PERIODS), 15)
-    # The release's verdicts need reference words. Without them, both sides read the same usages.
-    yield Figure("cold, both with `--no-drift`", seconds(SIX_PERIODS, "--no-drift", cache="plain"))
+    for label, periods, target in (
+        ("`change`, three words over six periods, cold", SIX_PERIODS, 5),
+        ("the same call again", SIX_PERIODS, 4),
+        ("six other periods afterwards", OTHER_PERIODS, 15),
+    ):
+        yield Figure(label, side.change(periods, cache="change"), target)
 
 
 def time_scan(side: Side) -> Iterator[Figure]:
-    command = "scan", side.index, "--periods", TWO_PERIODS, "--format", "json", *side.scan_options
-    finished = side.checkout.run(*command, cache="scan")
-    results = json.loads(finished.output)
-    method = results["words"][0]["method"]
-    print(
-        f"  model revision {results['revision']}, {results['precision']}: searched "
-        f"{method['searched_words']:,} words, and tested {len(results['words'])} at a sample "
-        f"size of {method['sample_size']}"
+    yield Figure("`scan`, cold", side.scan(cache="scan"), 5)
+
+
+def time_without_drift(side: Side) -> Iterator[Figure]:
+    """The release's verdicts need reference words. Without them, both sides read the same words."""
+    seconds = side.change(SIX_PERIODS, "--no-drift", cache="plain change")
+    yield Figure("`change`, cold, both with `--no-drift`", seconds)
+    yield Figure(
+        "`scan`, cold, both with `--no-drift`", side.scan("--no-drift", cache="plain scan")
     )
-    yield Figure("`scan`, cold", finished.seconds, 5)
 
 
 def time_periods(side: Side) -> Iterator[Figure]:
@@ -120,19 +136,28 @@ def _drifting_periods(texts: Path) -> list[list[Usage]]:
 
 PARTS: dict[str, Callable[[Side], Iterator[Figure]]] = {
     "change": time_change,
-    "periods": time_periods,
     "scan": time_scan,
+    "no-drift": time_without_drift,
+    "periods": time_periods,
 }
 
 
-def measure(name: str, side: Side, parts: Sequence[str]) -> list[Figure]:
-    print(f"{name}:", flush=True)
-    figures = []
-    for part in parts:
+def measure(sides: Sequence[Side], parts: Sequence[str]) -> list[list[Figure]]:
+    """Give each side's figures."""
+
+    def run(side: Side, part: str) -> list[Figure]:
+        figures = []
         for figure in PARTS[part](side):
-            print(f"  {figure.label}: {figure.seconds:.1f} s", flush=True)
+            print(f"{side.name}: {figure.label}: {figure.seconds:.1f} s", flush=True)
             figures.append(figure)
-    return figures
+        return figures
+
+    for side in sides:
+        # That also compiles its Python files.
+        side.checkout.run("index", side.texts, "--language", "en", "--out", side.index)
+    with ThreadPoolExecutor(PARTS_AT_ONCE) as pool:
+        started = [pool.map(partial(run, side), parts) for side in sides]
+        return [[figure for figures in own for figure in figures] for own in started]
 
 
 def growth(figures: Sequence[Figure]) -> float:
@@ -158,10 +183,10 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--only", nargs="+", choices=PARTS, default=[*PARTS])
     parts = parser.parse_args(argv).only
     with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
-        release = Side(Checkout.of_commit(RELEASE, Path(first)), speeches())
+        release = Side(f"release {RELEASE}", Checkout.of_commit(RELEASE, Path(first)), speeches())
         # The release searched the words with 16 usages in a period.
-        current = Side(Checkout(ROOT, Path(second)), speeches(), ("--min-usages", "16"))
-        old, new = measure(f"release {RELEASE}", release, parts), measure("now", current, parts)
+        current = Side("now", Checkout(ROOT, Path(second)), speeches(), ("--min-usages", "16"))
+        old, new = measure([release, current], parts)
     print_table(old, new)
     if "periods" in parts:
         print(
