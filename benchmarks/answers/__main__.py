@@ -3,12 +3,12 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.answers import authors, judged, planted
+from benchmarks.answers import authors, chance, judged, planted
 from lexshift.local import connect
 from lexshift.training.data.diachronic import DIACHRONIC_SETS
 from lexshift.training.data.files import data_folder
 
-PARTS = ("judged", "examples", "planted", "authors")
+PARTS = ("judged", "examples", "planted", "authors", "chance")
 
 
 def main() -> None:
@@ -30,6 +30,8 @@ def main() -> None:
     if "authors" in arguments.only:
         with connect(data / "ruslit", language="ru", model=arguments.model) as client:
             authors.report(client)
+    if "chance" in arguments.only:
+        chance.report(arguments.model)
 
 
 if __name__ == "__main__":
